@@ -13,7 +13,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from svmopt._api.estimator import Estimator, Supervised
 from svmopt._api.result import predictor_of
 from svmopt._errors import NoModelError
-from svmopt._model.predictor import votes
 
 __all__ = ["SVMClassifier", "SVMOutlierDetector", "SVMRegressor"]
 
@@ -99,11 +98,7 @@ class SVMClassifier(Supervised, ClassifierMixin, Estimator):
         array([-0.5,  2. ])
         """
         scores = self._scores(X, bind)
-        if self._by_pairs:
-            return _by_class(scores, len(self.classes_))
-        if (thresholds := predictor_of(self.certificate_).thresholds) is not None:
-            return _depths(scores, thresholds)
-        return scores[:, 1] - scores[:, 0] if scores.shape[1:] == (2,) else scores
+        return predictor_of(self.certificate_).class_scores(scores)
 
     def predict(self, X: Any, bind: Any = None) -> np.ndarray:
         """The label of each row.
@@ -145,22 +140,6 @@ def _by_rival(by_pair: np.ndarray, own_class: np.ndarray, classes: int) -> np.nd
         by_rival[high - 1, own_class == low] = row[own_class == low]
         by_rival[low, own_class == high] = row[own_class == high]
     return by_rival
-
-
-def _depths(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    """For ordered classes, how far each score is inside each class's interval."""
-    if len(thresholds) == 1:
-        return np.asarray(scores - thresholds[0])
-    above = scores[:, None] - np.r_[-np.inf, thresholds, np.inf]
-    return np.minimum(above[:, :-1], -above[:, 1:])
-
-
-def _by_class(by_pair: np.ndarray, classes: int) -> np.ndarray:
-    """As in SVC: a class's votes, and its summed scores squeezed into (−1/3, 1/3)."""
-    lead = np.zeros((len(by_pair), classes))
-    for scores, (low, high) in zip(by_pair.T, combinations(range(classes), 2), strict=True):
-        lead[:, [low, high]] += np.column_stack([-scores, scores])
-    return votes(by_pair, classes) + lead / (1 + abs(lead)) / 3
 
 
 @dataclass(eq=False, repr=False)

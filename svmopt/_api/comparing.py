@@ -12,6 +12,7 @@ from svmopt._algebra.sources import sources_of
 from svmopt._api.inputs import Form, Inputs, dataset_of, kernel_of, kernels_of
 from svmopt._errors import OptionError, option, unknown
 from svmopt._fitting import Options, bound_symbols
+from svmopt._model.metrics import metric_names
 from svmopt._report.comparison.column import Column
 from svmopt._report.comparison.data import data_sections
 from svmopt._report.comparison.paper import paper_sections
@@ -114,6 +115,7 @@ def compare(
     match: str | Sequence[str] | None = None,
     cv: int | None = None,
     seed: int = 0,
+    metric: str | Sequence[str] | None = None,
     solver: str = "auto",
     side: str = "auto",
     tol: float = 1e-6,
@@ -136,6 +138,8 @@ def compare(
         The number of folds of cross-validation: 5 by default, and 0 for none.
     seed : int, default 0
         Seeds the folds.
+    metric : str or list, optional
+        Further scores, as in `solve`. The first gets a deviation over the folds.
     solver, side, tol, time_limit
         As in `solve`, for each solve.
     progress : bool, default False
@@ -163,7 +167,8 @@ def compare(
     names, matched = _names(formulations), _matched(match, formulations)
     params = parameters_by_formulation(inputs.get("params") or {}, formulations)
     options = Options(solver=solver, side=side, tol=tol, time_limit=time_limit)
-    if data is None and (matched or cv or any(_is_given(value) for value in inputs.values())):
+    metrics = metric_names(metric)
+    if data is None and (matched or cv or metrics or any(map(_is_given, inputs.values()))):
         raise OptionError(
             f"These options are about a comparison on data. Add {option('data', 'DATA')}."
         )
@@ -175,7 +180,7 @@ def compare(
     named = [*map(NamedExperiment, names, experiments, params)]
     kernel = kernel_of(inputs.get("kernel"))
     report = to_stderr if progress else lambda line: None
-    return Comparison(columns, compare_on_data(named, kernel, cv, seed, matched, report))
+    return Comparison(columns, compare_on_data(named, kernel, cv, seed, metrics, matched, report))
 
 
 def _is_given(value: object) -> bool:

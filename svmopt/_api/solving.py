@@ -1,11 +1,13 @@
 """Solve a formulation on data."""
 
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 from svmopt._api.inputs import Form, Inputs, held_out, setup_of
 from svmopt._api.result import Result, result_of
 from svmopt._fitting import Options, Stopwatch
-from svmopt._model import train, with_test_scores
+from svmopt._model import train, with_test_scores, with_training_scores
+from svmopt._model.metrics import metric_names, require_metrics
 from svmopt._study.bounds import with_nu_bounds, with_risk_bounds
 
 
@@ -21,6 +23,7 @@ def solve(
     exact: bool = False,
     time_limit: float | None = None,
     test: Any = None,
+    metric: str | Sequence[str] | None = None,
     bounds: bool = False,
     **inputs: Unpack[Inputs],
 ) -> Result:
@@ -79,6 +82,9 @@ def solve(
         Seconds for all subproblems together. After that the best point so far is reported.
     test : tuple, str or Path, optional
         Data to score the model on, as ``(X, y)``, ``(X, y, bind)`` or a source such as a file.
+    metric : str or list, optional
+        Further scores for the result's `training` and `test`: "auc", "f1", "balanced_accuracy",
+        "mae", "pinball" or "pairs".
     bounds : bool, default False
         Add the VC and leave-one-out bounds to the result's `bounds`.
 
@@ -104,11 +110,13 @@ def solve(
     """
     options = Options(solver, side, tol, polish, time_limit, exact)
     setup = setup_of(form, X, y, inputs)
+    require_metrics(metrics := metric_names(metric), setup)
     test_data = held_out(test, setup, inputs)
     watch = Stopwatch(options.time_limit)
     solution = train(setup, options)
     if bounds:
         solution = with_risk_bounds(solution, setup, watch)
     solution = with_nu_bounds(solution, setup)
-    solution = with_test_scores(solution, test_data)
+    solution = with_training_scores(solution, setup, metrics)
+    solution = with_test_scores(solution, test_data, metrics)
     return result_of(solution, setup)

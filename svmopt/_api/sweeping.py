@@ -1,11 +1,13 @@
 """Solve a formulation over a grid of parameters and kernel settings."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from svmopt._api.inputs import Form, Inputs, dataset_of, files_of, formulation_for, kernels_of
 from svmopt._files import require_writable, write_text
 from svmopt._fitting import Options
+from svmopt._model.metrics import metric_names, require_metrics
 from svmopt._report.sweep import tables
 from svmopt._report.terminal import to_stderr
 from svmopt._study.experiment import Experiment
@@ -95,6 +97,7 @@ def sweep(
     coef0: Any = None,
     cv: int | None = None,
     seed: int = 0,
+    metric: str | Sequence[str] | None = None,
     solver: str = "auto",
     side: str = "auto",
     tol: float = 1e-6,
@@ -113,6 +116,8 @@ def sweep(
         Settings of the kernels. Each is one value, a list, or a range such as "0.1:10:3:log".
     cv, seed, solver, side, tol, time_limit
         As in `compare`.
+    metric : str or list, optional
+        Further scores, as in `solve`. The first chooses the best point.
     output : str or Path, optional
         A CSV file, which gets the finished points even if the run is interrupted.
     progress : bool, default False
@@ -149,10 +154,11 @@ def sweep(
     # A kernel that does not apply at all is refused before any point is solved.
     for setting in {setting.kernel.name: setting for setting in settings}.values():
         setup = experiment.setup(setting.parameters, setting.kernel)
+    require_metrics(metrics := metric_names(metric), setup)
     folds = folds_of(setup, cv, seed)
     names, points = varied([setting.values for setting in settings]), list[GridPoint]()
     try:
-        for point in solve_grid(experiment, settings, CrossValidation(experiment, folds)):
+        for point in solve_grid(experiment, settings, CrossValidation(experiment, folds, metrics)):
             points.append(point)
             if progress:
                 to_stderr(f"[{len(points)}/{len(settings)}] {tables.described(point, names)}")

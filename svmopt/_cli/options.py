@@ -21,6 +21,12 @@ Tol = Annotated[float, Option(help="The largest relative gap and residual that i
 Solver = Annotated[str, Option(metavar="NAME", help="auto, or one that `svmopt list` shows.")]
 Side = Annotated[str, Option("--side", metavar="SIDE", help="auto, primal, wolfe, dual or both.")]
 Test = Annotated[str | None, Option(metavar="DATA", help="Score the model on these data.")]
+Metric = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAMES", help="Further scores: auc, f1, balanced_accuracy, mae, pinball, pairs."
+    ),
+]
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether a table's first row holds names.")
 ]

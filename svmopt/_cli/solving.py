@@ -12,6 +12,7 @@ from svmopt._cli.options import (
     Form,
     Header,
     Json,
+    Metric,
     OptionalData,
     Side,
     Solver,
@@ -42,6 +43,7 @@ def solve(
     exact: Annotated[bool, Option("--exact", help="Also solve in fractions.")] = False,
     time_limit: Annotated[float | None, Option(metavar="SECONDS", help="Stop by then.")] = None,
     test: Test = None,
+    metric: Metric = None,
     bounds: Bounds = False,
 ) -> None:
     """Solve a formulation on data, and certify the answer."""
@@ -58,6 +60,7 @@ def solve(
         exact=exact,
         time_limit=time_limit,
         test=test,
+        metric=metric,
         bounds=bounds,
         **inputs,
     )

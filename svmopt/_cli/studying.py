@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import svmopt
-from svmopt._cli.options import Data, Form, Json, Side, Solver, Tol, with_inputs
+from svmopt._cli.options import Data, Form, Json, Metric, Side, Solver, Tol, with_inputs
 from svmopt._cli.output import print_result
 from svmopt._errors import OptionError
 
@@ -34,6 +34,7 @@ def sweep(
     coef0: Annotated[str | None, _values("Constants of poly and sigmoid (default 0).")] = None,
     cv: Folds = None,
     seed: Seed = 0,
+    metric: Metric = None,
     output: Annotated[
         str | None, Option("-o", "--output", metavar="FILE", help="Write the points as CSV.")
     ] = None,
@@ -69,6 +70,7 @@ def sweep(
         coef0=coef0,
         cv=cv,
         seed=seed,
+        metric=metric,
         solver=solver,
         side=side,
         tol=tol,
@@ -90,7 +92,7 @@ def compare(
     ],
     inputs: dict[str, Any],
     data: Annotated[
-        str | None, Option("--data", metavar="DATA", help="Also solve each on these data.")
+        list[str] | None, Option("--data", metavar="DATA", help="Also solve each on these data.")
     ] = None,
     match: Annotated[
         str | None,
@@ -102,6 +104,7 @@ def compare(
     format: Annotated[Literal["text", "latex", "html"], Option()] = "text",
     cv: Folds = None,
     seed: Seed = 0,
+    metric: Metric = None,
     solver: Solver = "auto",
     side: Side = "auto",
     tol: Tol = 1e-6,
@@ -112,12 +115,18 @@ def compare(
 
     -p C=10 goes to every formulation that has a C, and -p 2:C=10 to the second only.
     """
+    if data and len(data) > 1:
+        raise OptionError(
+            f"--data is given {len(data)} times, and compare takes one data set. For several, "
+            "list them in a study's file, and run svmopt study."
+        )
     comparison = svmopt.compare(
         *forms,
-        data=data,
+        data=data[0] if data else None,
         match=match,
         cv=cv,
         seed=seed,
+        metric=metric,
         solver=solver,
         side=side,
         tol=tol,

@@ -157,6 +157,24 @@ class Predictor:
             numbers = np.nan_to_num(merits, nan=-np.inf).argmax(axis=1)
         return np.where(abs(scores) > 0, numbers, -1) if self.task == "reject" else numbers
 
+    def class_scores(self, scores: np.ndarray) -> np.ndarray:
+        """One score for two classes, and otherwise a column for each class, highest if predicted.
+
+        Pairs give SVC's votes, with their summed scores squeezed into (−1/3, 1/3). Ordered classes
+        give how far the score is inside each one's interval.
+        """
+        if self.strategy == "ovo" and self.classes is not None:
+            count = len(self.classes)
+            lead = np.zeros((len(scores), count))
+            for own, (low, high) in zip(scores.T, combinations(range(count), 2), strict=True):
+                lead[:, [low, high]] += np.column_stack([-own, own])
+            return votes(scores, count) + lead / (1 + abs(lead)) / 3
+        if self.thresholds is None:
+            return scores[:, 1] - scores[:, 0] if scores.shape[1:] == (2,) else scores
+        above = scores[:, None] - np.r_[-np.inf, self.thresholds, np.inf]
+        is_single = len(self.thresholds) == 1
+        return above[:, 1] if is_single else np.minimum(above[:, :-1], -above[:, 1:])
+
 
 def votes(scores: np.ndarray, classes: int) -> np.ndarray:
     """How many pairs each class wins. A score of 0 goes to the earlier class, as in LIBSVM."""

@@ -43,12 +43,9 @@ def losses(
         return {}
     if rows.targets is None:
         raise DataError("The test data have no targets to compare the predictions with.")
-    if classes is None:
-        values = real_targets(rows.targets)
-    else:
-        values = _known_indices(classes, rows.targets)
+    values = real_targets(rows.targets) if classes is None else known_indices(classes, rows.targets)
     if predictor.task == "ranking":
-        return {"pairs": np.full(len(scores), _share_in_order(predictor, scores, values, rows))}
+        return {"pairs": np.full(len(scores), share_in_order(predictor, scores, values, rows))}
     if classes is not None:
         return _of_classes(predictor, predictor.class_numbers(scores), values, rows.targets)
     residuals = values - scores
@@ -86,15 +83,19 @@ def _of_classes(
     if predictor.task == "reject":
         found["rejected"] = numbers < 0
     if predictor.task == "ordinal":
-        labels = np.array(predictor.classes.labels)
-        if labels.dtype.kind in "iuf" and targets.dtype.kind in "iuf":
-            found["mae"] = np.abs(labels[numbers].astype(float) - targets)
-        else:
-            found["mae"] = np.abs(numbers - predictor.classes.indices(targets))
+        found["mae"] = class_errors(predictor.classes, numbers, targets)
     return found
 
 
-def _known_indices(classes: Classes, targets: np.ndarray) -> np.ndarray:
+def class_errors(classes: Classes, numbers: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """How far each predicted class is from the true one: by value, or for text by place."""
+    labels = np.array(classes.labels)
+    if labels.dtype.kind in "iuf" and targets.dtype.kind in "iuf":
+        return np.asarray(np.abs(labels[numbers].astype(float) - targets))
+    return np.asarray(np.abs(numbers - classes.indices(targets)))
+
+
+def known_indices(classes: Classes, targets: np.ndarray) -> np.ndarray:
     """Each target's class index, or −1 for a label that training never saw.
 
     An unseen label is an error if there are only two classes, or if no label is known: the data
@@ -126,7 +127,7 @@ def _share_of_bound_pairs(scores: np.ndarray, rows: Dataset, ranking: Ranking) -
     return float(np.mean((leads * wanted)[judged] > 0)) if judged.any() else math.nan
 
 
-def _share_in_order(
+def share_in_order(
     predictor: Predictor, scores: np.ndarray, values: np.ndarray, rows: Dataset
 ) -> float:
     """Of the pairs with different targets, and in the same group if the problem's pairs are."""

@@ -1,5 +1,6 @@
-"""Score a solution's model on test data."""
+"""Score a solution's model on test data, and by the metrics that were asked for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from svmopt._algebra import sets
@@ -8,7 +9,8 @@ from svmopt._data import Dataset
 from svmopt._duality import NoDecision
 from svmopt._errors import Code, Diagnosis
 from svmopt._fitting import Setup, bound_symbols
-from svmopt._model.quality import quality
+from svmopt._model.metrics import further_scores
+from svmopt._model.quality import quality, rows_to_score
 from svmopt._model.solution import Solution
 
 
@@ -24,7 +26,18 @@ def names_to_score(setup: Setup) -> set[str]:
     return read.union(rule.ranking.within if rule.ranking else ())
 
 
-def with_test_scores(solution: Solution, dataset: Dataset | None) -> Solution:
+def with_training_scores(solution: Solution, setup: Setup, metrics: Sequence[str]) -> Solution:
+    predictor, found = solution._predictor, dict(solution.training or {})
+    if predictor is None or not (lacking := [name for name in metrics if name not in found]):
+        return solution
+    rows = rows_to_score(setup.dataset, setup.rows)
+    scores = predictor.scores_of_scaled(rows.features, rows.bound)
+    return replace(solution, training=found | further_scores(lacking, predictor, scores, rows))
+
+
+def with_test_scores(
+    solution: Solution, dataset: Dataset | None, metrics: Sequence[str] = ()
+) -> Solution:
     if dataset is None:
         return solution
     predictor, warnings = solution._predictor, solution.warnings
@@ -38,9 +51,11 @@ def with_test_scores(solution: Solution, dataset: Dataset | None) -> Solution:
         )
     if dataset.targets is None and predictor.task == "ranking":
         return _unused(solution, "The pairs that were bound are those of the training rows.")
-    scores = quality(predictor, predictor.scores_of(dataset), dataset)
+    scores = predictor.scores_of(dataset)
+    found = quality(predictor, scores, dataset)
+    found |= further_scores((n for n in metrics if n not in found), predictor, scores, dataset)
     notes = [Diagnosis(Code.DATA, note) for note in dataset.warnings]
-    return replace(solution, test=scores, warnings=[*warnings, *notes])
+    return replace(solution, test=found, warnings=[*warnings, *notes])
 
 
 def _unused(solution: Solution, reason: str) -> Solution:

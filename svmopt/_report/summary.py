@@ -8,6 +8,7 @@ import numpy as np
 
 from svmopt._fitting.diagnoses import first_rows
 from svmopt._model import Solution, contest
+from svmopt._model.metrics import METRICS
 from svmopt._notation.writing import show
 from svmopt._report.terminal import table
 
@@ -116,6 +117,11 @@ def _quality(name: str, quality: Mapping[str, float]) -> Iterator[Cells]:
     if "accuracy" in quality:
         accuracy = 100 * quality["accuracy"]
         yield f"{name} error", f"{100 - accuracy:.5g}% (accuracy {accuracy:.5g}%)"
+    for metric in ("balanced_accuracy", "f1", "auc"):
+        if metric in quality:
+            value = quality[metric]
+            shown = "not defined" if value is None or np.isnan(value) else f"{100 * value:.5g}%"
+            yield f"{name} {METRICS[metric].words}", shown
     if "pinball" in quality:
         yield f"{name} loss", f"mean pinball {quality['pinball']:.6g}"
     if "mae" in quality:

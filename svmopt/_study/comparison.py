@@ -9,6 +9,7 @@ from typing import Any
 from svmopt._algebra import Formulation
 from svmopt._data import Kernel
 from svmopt._errors import InputError, OptionError, option, unknown
+from svmopt._model.metrics import require_metrics
 from svmopt._study.agreement import Agreement, agreement, decision_of
 from svmopt._study.experiment import Experiment
 from svmopt._study.matching.match import Match, match
@@ -65,6 +66,7 @@ def compare_on_data(
     kernel: Kernel,
     cv: int | None,
     seed: int,
+    metrics: Sequence[str],
     matched: Sequence[str],
     report: Callable[[str], None],
 ) -> DataComparison:
@@ -75,6 +77,7 @@ def compare_on_data(
         guesses = {name: defaults.get(name, 0.5) for name in matched if place}
         with _named_in_errors(named):
             setups.append(named.experiment.setup({**guesses, **named.params}, kernel))
+            require_metrics(metrics, setups[-1])
     # All are scored on the same folds, stratified if any of them has classes.
     folds = folds_of(next((s for s in setups if s.classes), setups[0]), cv, seed)
     found, outcomes, decisions, first = None, [], [], None
@@ -93,7 +96,7 @@ def compare_on_data(
             decisions.append(None)
             continue
         first = first or trial
-        outcomes.append(outcome_of(trial, kernel, CrossValidation(experiment, folds)))
+        outcomes.append(outcome_of(trial, kernel, CrossValidation(experiment, folds, metrics)))
         decisions.append(decision_of(trial, experiment.dataset.features))
         report(f"[{len(outcomes)}/{len(experiments)}] {named.name}: {trial.solution.status}")
     pairs = combinations(range(len(experiments)), 2)

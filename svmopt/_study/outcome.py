@@ -8,7 +8,7 @@ import numpy as np
 
 from svmopt._data import Kernel
 from svmopt._errors import Code, Diagnosis, InputError
-from svmopt._model import Predictor, plain
+from svmopt._model import Predictor, plain, with_training_scores
 from svmopt._study.experiment import Trial
 from svmopt._study.validation import CrossValidation
 
@@ -58,7 +58,7 @@ def outcome_of(trial: Trial, kernel: Kernel, validation: CrossValidation) -> Out
         margin=solution.margin,
         support_vectors=sum(map(len, solution.support.values())) if has_margins else None,
         nonzero_weights=_nonzero_weights(predictor) if predictor else None,
-        training=solution.training,
+        training=with_training_scores(solution, trial.setup, validation.metrics).training,
         seconds=sum(solution.seconds.values()),
         warnings=list(solution.warnings),
     )

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from svmopt._errors import InputError
+from svmopt._model.metrics import METRICS
 from svmopt._study.experiment import Experiment, Trial
 from svmopt._study.grid import Setting
 from svmopt._study.outcome import REFUSED, Outcome, outcome_of, refusal
-from svmopt._study.validation import HIGHER_IS_BETTER, CrossValidation, metric_of
+from svmopt._study.validation import CrossValidation, metric_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +41,7 @@ class Study:
         scored = [(p.cv, p) for p in self.points if p.cv and p.all_certified]
         if not scored or (metric := metric_of(scored[0][0])) == "outliers":
             return None
-        sign = -1 if metric in HIGHER_IS_BETTER else 1
+        sign = 1 if METRICS[metric].is_loss else -1
         # Equal accuracies may differ in the last digit, by the order of a sum.
         return min(scored, key=lambda entry: sign * float(f"{entry[0][metric]:.12g}"))[1]
 

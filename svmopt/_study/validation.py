@@ -1,7 +1,7 @@
 """Cross-validation. All that is learnt from data is learnt from a fold's training rows alone."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -11,13 +11,19 @@ import numpy as np
 from svmopt._data import Kernel, real_targets
 from svmopt._errors import InputError, NoModelError, OptionError
 from svmopt._fitting import Setup
+from svmopt._model.metrics import further_scores
 from svmopt._model.quality import losses, rows_to_score
 from svmopt._study.experiment import Experiment, Trial
 
 DEFAULT_FOLDS = 5
-# What a study is judged by: the first of these that its scores have.
-METRICS = ("pairs", "accuracy", "pinball", "mse", "outliers")
-HIGHER_IS_BETTER = ("pairs", "accuracy")
+# Unless a metric is asked for, scores are judged by the first of these that they have.
+USUAL_METRICS = ("pairs", "accuracy", "pinball", "mse", "outliers")
+# These are no means over rows, so their folds count alike, whatever their sizes.
+_OF_WHOLE_FOLDS = ("auc", "f1", "balanced_accuracy", "r2")
+
+
+class UnsolvedError(NoModelError):
+    """A solve ended with neither a model nor a proof that there is none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,43 +66,54 @@ def _strata(setup: Setup) -> np.ndarray | None:
 class CrossValidation:
     """Scores one setting after another on the same folds, each starting from the last."""
 
-    def __init__(self, experiment: Experiment, folds: list[Fold]) -> None:
-        self.folds = folds
+    def __init__(
+        self, experiment: Experiment, folds: list[Fold], metrics: Sequence[str] = ()
+    ) -> None:
+        """`metrics` are further scores, of which the first is the one to judge by."""
+        self.folds, self.metrics = folds, metrics
         self._experiment = experiment
         self._last: dict[Fold, Trial] = {}
+        dataset = experiment.dataset
+        self._weights = np.ones(dataset.n_samples) if dataset.weights is None else dataset.weights
 
     def score(self, whole: Setup, kernel: Kernel) -> dict[str, Any]:
         """The mean loss of all rows, each predicted by the model that did not see it.
 
         `kernel` is as the user gave it, so that gamma = "scale" is resolved in each fold.
         """
-        dataset = self._experiment.dataset
-        weights = np.ones(dataset.n_samples) if dataset.weights is None else dataset.weights
-        means, shares, certified = [], [], True
+        means, certified = self.by_fold(whole, kernel)
+        targets, weights = self._experiment.dataset.targets, self._weights
+        shares = np.array([weights[fold.held_out].sum() for fold in self.folds])
+        columns = {name: np.array([mean[name] for mean in means]) for name in means[0]}
+        metric = self.metrics[0] if self.metrics else metric_of(columns)
+        scores: dict[str, Any] = {}
+        for name, column in columns.items():
+            # A fold that holds no pair to rank, or one class for an AUC, has no score.
+            known = np.isfinite(column)
+            if name == metric and not known.any():
+                lack = "both samples of any pair" if name == "pairs" else f"enough rows for {name}"
+                raise NoModelError(f"No fold holds {lack}. Use fewer folds.")
+            own = None if name in _OF_WHOLE_FOLDS else shares[known]
+            scores[name] = float(np.average(column[known], weights=own)) if known.any() else np.nan
+        if "mse" in scores and "r2" not in scores and targets is not None:
+            spread = float(np.cov(real_targets(targets), aweights=weights, ddof=0))
+            scores["r2"] = 1 - scores["mse"] / spread if spread else np.nan
+        scores |= {"std": float(np.nanstd(columns[metric])), "certified": certified}
+        return scores | {"metric": metric} if self.metrics else scores
+
+    def by_fold(self, whole: Setup, kernel: Kernel) -> tuple[list[dict[str, float]], bool]:
+        """The scores of each fold's held-out rows, and whether every solve is certified."""
+        means, certified = [], True
         for number, fold in enumerate(self.folds, start=1):
             try:
-                trial = self._solved(fold, whole, kernel)
-                found = self._losses(trial, fold, whole)
+                trial = self.solved(fold, whole, kernel)
+                means.append(self.scores(trial, fold, whole))
             except InputError as error:
                 raise type(error)(f"In fold {number}: {error}") from None
-            own = weights[fold.held_out]
-            means.append({name: np.average(v, weights=own) for name, v in found.items()})
-            shares.append(own.sum())
             certified &= trial.solution.certified
-        columns = {name: [mean[name] for mean in means] for name in means[0]}
-        # A fold that holds no pair to rank has no score.
-        known = np.isfinite(columns[metric_of(columns)])
-        if not known.any():
-            raise NoModelError("No fold holds both samples of any pair. Use fewer folds.")
-        columns = {name: np.compress(known, v).tolist() for name, v in columns.items()}
-        shares = np.compress(known, shares).tolist()
-        scores = {name: float(np.average(v, weights=shares)) for name, v in columns.items()}
-        if "mse" in scores and dataset.targets is not None:
-            spread = float(np.cov(real_targets(dataset.targets), aweights=weights, ddof=0))
-            scores["r2"] = 1 - scores["mse"] / spread if spread else np.nan
-        return {**scores, "std": float(np.std(columns[metric_of(scores)])), "certified": certified}
+        return means, certified
 
-    def _solved(self, fold: Fold, whole: Setup, kernel: Kernel) -> Trial:
+    def solved(self, fold: Fold, whole: Setup, kernel: Kernel) -> Trial:
         part = self._experiment.on_rows(fold.training, whole)
         trial = part.solve(whole.parameters, kernel, self._last.get(fold))
         # A precomputed kernel's matrix is too large to keep for every fold.
@@ -104,10 +121,11 @@ class CrossValidation:
             self._last[fold] = trial
         return trial
 
-    def _losses(self, trial: Trial, fold: Fold, whole: Setup) -> dict[str, np.ndarray]:
+    def scores(self, trial: Trial, fold: Fold, whole: Setup) -> dict[str, float]:
         predictor, dataset = trial.predictor, self._experiment.dataset
         if predictor is None:
-            raise NoModelError(str(trial.solution._no_model))
+            is_settled = trial.solution.status in ("optimal", "infeasible", "unbounded")
+            raise (NoModelError if is_settled else UnsolvedError)(str(trial.solution._no_model))
         unscaled = replace(whole.dataset, features=dataset.features)
         rows = rows_to_score(unscaled, fold.held_out, fold.training)
         if whole.space.is_precomputed:
@@ -118,8 +136,12 @@ class CrossValidation:
         found = losses(predictor, scores, rows, whole.derivation.recovery.rule)
         if "mse" in found and not np.all(np.abs(real_targets(dataset.targets)) == 1):
             found.pop("accuracy", None)
-        return found
+        weights = self._weights[fold.held_out]
+        means = {name: float(np.average(v, weights=weights)) for name, v in found.items()}
+        lacking = (name for name in self.metrics if name not in means)
+        return means | further_scores(lacking, predictor, scores, rows, weights)
 
 
 def metric_of(scores: Mapping[str, Any]) -> str:
-    return next(name for name in METRICS if name in scores)
+    """The score to judge by: the one that was asked for, or else the one that suits the task."""
+    return str(scores.get("metric") or next(name for name in USUAL_METRICS if name in scores))

@@ -4,18 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from svmopt._model.metrics import METRICS
 from svmopt._study.outcome import Outcome
 from svmopt._study.validation import metric_of
 
-METRIC_NAMES = {
-    "accuracy": "accuracy",
-    "pairs": "pairs in order",
-    "rejected": "rejected",
-    "mae": "absolute error",
-    "pinball": "pinball loss",
-    "mse": "squared error",
-    "outliers": "outliers",
-}
 ABSENT = "–"
 
 
@@ -29,7 +21,10 @@ def measures(outcomes: Sequence[Outcome]) -> dict[str, list[str]]:
         "Support vectors": [number(outcome.support_vectors, "d") for outcome in outcomes],
         "Non-zero weights": [number(outcome.nonzero_weights, "d") for outcome in outcomes],
     }
-    for metric, name in METRIC_NAMES.items():
+    judged = [metric_of(outcome.cv) for outcome in outcomes if outcome.cv]
+    # R² says no more than the squared error, so it is shown only where it is judged by.
+    for metric in (name for name in METRICS if name != "r2" or name in judged):
+        name = METRICS[metric].words
         columns[f"Training {name}"] = [score(outcome.training, metric) for outcome in outcomes]
         columns[f"CV {name}"] = [score(outcome.cv, metric) for outcome in outcomes]
     columns["Seconds"] = [number(outcome.seconds, ".2f") for outcome in outcomes]
@@ -42,11 +37,9 @@ def number(value: float | None, format: str) -> str:
 
 def score(scores: Mapping[str, Any] | None, metric: str) -> str:
     """A score, with its standard deviation over the folds if that is known."""
-    if scores is None or metric not in scores:
+    if scores is None or not math.isfinite(scores.get(metric, math.nan)):
         return ABSENT
-    unit, factor, format = (
-        ("", 1, ".4g") if metric in ("mae", "pinball", "mse") else ("%", 100, ".2f")
-    )
+    unit, factor, format = ("%", 100, ".2f") if METRICS[metric].is_share else ("", 1, ".4g")
     has_spread = "std" in scores and metric == metric_of(scores)
     spread = f" ± {factor * scores['std']:{format}}" if has_spread else ""
     return f"{factor * scores[metric]:{format}}{unit}{spread}"

@@ -12,8 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from svmopt._model.metrics import METRICS
 from svmopt._report.figure import COLOURS, MARKERS, drawing
-from svmopt._report.sweep.measures import METRIC_NAMES, assigned, value
+from svmopt._report.sweep.measures import assigned, value
 from svmopt._study.sweep import GridPoint, Study
 from svmopt._study.validation import metric_of
 
@@ -24,6 +25,7 @@ _MOST_PANELS = 6
 _MOST_NAMED = 16
 _MOST_PRINTED = 10
 _PERCENT = " (%)"
+_VALIDATED = "Cross-validated "
 
 
 def sweep_figure(study: Study) -> Figure:
@@ -41,16 +43,19 @@ def sweep_figure(study: Study) -> Figure:
     with drawing(4.6 * columns, 3.5 * rows + 1) as figure:
         panels = [figure.add_subplot(rows, columns, n + 1) for n in range(count)]
         for axes, (title, read) in zip(panels, measures.items(), strict=False):
-            handles = _draw_curves(axes, curves, axis, read, study.best)
+            has_bars = title.startswith(_VALIDATED)
+            factor = 100 if title.endswith(_PERCENT) else 1
+            handles = _draw_curves(axes, curves, axis, read, study.best, factor * has_bars)
             axes.set_title(title)
             if title.endswith(_PERCENT):
                 axes.set_ybound(*np.clip(axes.get_ybound(), -1, 101))
         if has_map and scores:
-            shades = "Blues_r" if metric_of(scores) == "mse" else "Blues"
+            shades = "Blues_r" if METRICS[metric_of(scores)].is_loss else "Blues"
             _draw_map(panels[-1], curves, axis, *next(iter(measures.items())), shades)
         if handles:
             figure.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 4))
-        figure.suptitle(study.formulation)
+        bars = f"\nBars: ± one standard deviation over the {study.folds} folds" * bool(scores)
+        figure.suptitle(study.formulation + bars)
     return figure
 
 
@@ -78,9 +83,9 @@ def _measures(points: Sequence[GridPoint]) -> dict[str, Measure]:
         (p.training for p in points if p.training), None
     ):
         metric = metric_of(scores)
-        factor, unit = (1, "") if metric == "mse" else (100, _PERCENT)
-        name = METRIC_NAMES[metric] + unit
-        measures[f"Cross-validated {name}"] = lambda p: factor * p.cv[metric] if p.cv else None
+        factor, unit = (100, _PERCENT) if METRICS[metric].is_share else (1, "")
+        name = METRICS[metric].words + unit
+        measures[_VALIDATED + name] = lambda p: factor * p.cv[metric] if p.cv else None
         measures[f"Training {name}"] = lambda p: factor * p.training[metric] if p.training else None
     measures["Support vectors"] = lambda point: point.support_vectors
     if any(p.nonzero_weights != p.support_vectors for p in points):
@@ -120,9 +125,12 @@ class _Axis:
 
 
 def _draw_curves(
-    axes: Axes, curves: Curves, axis: _Axis, read: Measure, best: GridPoint | None
+    axes: Axes, curves: Curves, axis: _Axis, read: Measure, best: GridPoint | None, bar_factor: int
 ) -> list[Line2D]:
-    """Draw one measure at the certified points, and return the legend's entries."""
+    """Draw one measure at the certified points, and return the legend's entries.
+
+    Unless `bar_factor` is 0, error bars show the deviation over the folds, times that.
+    """
     many = colormaps["viridis"](np.linspace(0, 0.9, len(curves)))
     colours = COLOURS if len(curves) <= len(COLOURS) else many
     handles: list[Line2D] = []
@@ -132,6 +140,9 @@ def _draw_curves(
         places = [*map(axis.position, ordered)]
         style = f"{marker}-" if axis.is_numeric else f"{marker}:"
         lines = axes.plot(places, heights, style, color=colour, markersize=4, label=name)
+        if bar_factor:
+            spreads = [bar_factor * point.cv["std"] if point.cv else 0 for point in ordered]
+            axes.errorbar(places, heights, spreads, fmt="none", color=colour, capsize=3, alpha=0.5)
         handles += lines if 1 < len(curves) <= _MOST_NAMED else []
     everything = [point for points in curves.values() for point in points]
     if missing := [axis.position(point) for point in everything if not point.all_certified]:

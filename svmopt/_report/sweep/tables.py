@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from svmopt._model.metrics import METRICS
 from svmopt._report.spreadsheet import as_csv
-from svmopt._report.sweep.measures import ABSENT, METRIC_NAMES, assigned, measures, score, value
+from svmopt._report.sweep.measures import ABSENT, assigned, measures, score, value
 from svmopt._report.terminal import table
 from svmopt._study.sweep import GridPoint, Study
 from svmopt._study.validation import metric_of
@@ -53,7 +54,7 @@ def described(point: GridPoint, names: Sequence[str]) -> str:
     if point.cv is None:
         return line
     metric = metric_of(point.cv)
-    return f"{line}, CV {METRIC_NAMES[metric]} {score(point.cv, metric)}"
+    return f"{line}, CV {METRICS[metric].words} {score(point.cv, metric)}"
 
 
 def _place(point: GridPoint, names: Sequence[str]) -> str:
