@@ -14,7 +14,7 @@ from svmopt._pool import borrowed_worker
 
 # The rest is imported late, so that the marker's process can import at the same time.
 if TYPE_CHECKING:
-    from svmopt._classroom import Mistake, Submission
+    from svmopt._classroom import Mistake, Review, Submission
 
 File = str | Path
 
@@ -48,6 +48,7 @@ class Marks:
     mistakes: tuple["Mistake", ...]
     passed_over: tuple[str, ...]
     _text: str = field(compare=False)
+    _review: "Review | None" = field(default=None, compare=False)
 
     @property
     def verdict(self) -> str:
@@ -57,7 +58,10 @@ class Marks:
 
     def to_json(self) -> dict[str, Any]:
         """The verdict and the attributes, as plain dictionaries and lists."""
-        attributes = {name: value for name, value in asdict(self).items() if name != "_text"}
+        public = asdict(replace(self, _review=None))
+        for submission in (one for one in public["submissions"] if one["decision"] is None):
+            del submission["decision"], submission["comment"]
+        attributes = {name: value for name, value in public.items() if name[0] != "_"}
         return json.loads(json.dumps({"verdict": self.verdict, **attributes}))
 
     def __repr__(self) -> str:
@@ -165,7 +169,10 @@ def check(
     papers = []
     for student in students:
         papers += classroom.assess(student, [next(found) for _ in student.documents], scheme, hints)
-    papers = classroom.with_shared_sheets_noted(papers)
+    name = classroom.exercise_name(formulation, exercise.question)
+    root = classroom.class_root(given) if gradescope is None else None
+    review = classroom.Review(root, name, classroom.with_shared_sheets_noted(papers), students)
+    papers = review.decided()
 
     if gradescope is not None:
         papers = [classroom.as_one(papers, scheme)]
@@ -176,7 +183,7 @@ def check(
         marks.write_pages(papers, formulation.title or "Deriving the dual", Path(html))
     submissions = tuple(paper.submission for paper in papers)
     mistakes = classroom.mistakes(submissions)
-    return Marks(submissions, mistakes, tuple(passed_over), marks.class_text(papers))
+    return Marks(submissions, mistakes, tuple(passed_over), marks.class_text(papers), review)
 
 
 def template(form: File, *, format: str = "latex") -> str:

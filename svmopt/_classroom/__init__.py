@@ -8,6 +8,7 @@ from svmopt._classroom.assessment import as_one, assess, with_shared_sheets_note
 from svmopt._classroom.batch import Exercise, mark_all
 from svmopt._classroom.class_list import read_class_list
 from svmopt._classroom.containers import PAGE_STAMP, is_own_page
+from svmopt._classroom.decisions import Review, class_root, exercise_name, read_decisions
 from svmopt._classroom.definitions import read_preamble
 from svmopt._classroom.document import Origin
 from svmopt._classroom.exercise_file import SetExercise, read_exercise

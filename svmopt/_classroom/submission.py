@@ -64,6 +64,11 @@ class Submission:
         All seven, in order, and then "numbers" and "show" where they apply.
     notes, left_out : tuple of str
         Remarks that cost no marks, and the lines of mathematics that were not marked.
+    decision : str or None
+        "applied" if a teacher's decision is in these marks, or "changed" if it is not, because
+        the files have changed since.
+    comment : str
+        The teacher's comment.
     """
 
     file: str
@@ -79,6 +84,8 @@ class Submission:
     steps: tuple[MarkedStep, ...]
     notes: tuple[str, ...]
     left_out: tuple[str, ...]
+    decision: str | None = None
+    comment: str = ""
 
 
 class Paper(NamedTuple):

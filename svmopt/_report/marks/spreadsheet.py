@@ -10,13 +10,16 @@ _FIELDS = (
     *("student", "file", "verdict", "first_wrong_step"),
     *("score", "points", "pending", "out_of", "needs_review"),
 )
+_DECIDED = ("decision", "comment")
 
 
 def marks_csv(papers: Sequence[Paper]) -> str:
     marked = {step.step for submission, _ in papers for step in submission.steps}
     steps = [step for step in wording.TITLES if step in marked]
     by_step = [column for step in steps for column in (step, f"{step}_points")]
-    return as_csv([[*_FIELDS, *by_step, "message"], *(_row(paper, steps) for paper in papers)])
+    decided = _DECIDED * any(submission.decision for submission, _ in papers)
+    rows = ([*_row(p, steps), *(getattr(p.submission, name) for name in decided)] for p in papers)
+    return as_csv([[*_FIELDS, *by_step, "message", *decided], *rows])
 
 
 def _row(paper: Paper, steps: Sequence[str]) -> list[object]:
