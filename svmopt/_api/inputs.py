@@ -1,12 +1,10 @@
 """The arguments that say which problem is meant, shared by every function that takes data."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypedDict
 
-from svmopt import _catalog
 from svmopt._algebra import Formulation
 from svmopt._data import (
     Dataset,
@@ -18,10 +16,10 @@ from svmopt._data import (
     read_like,
     with_unlabelled,
 )
-from svmopt._errors import DataError, NotationError, OptionError, option
+from svmopt._errors import DataError, OptionError, option
 from svmopt._fitting import Setup, dataset_from_bindings, parsed_kernels, set_up, uses_of
+from svmopt._fitting.readings import read_for
 from svmopt._model import names_to_score
-from svmopt._notation.reading import Given
 
 Form = str | Path
 
@@ -52,27 +50,7 @@ def setup_of(form: Form, X: Any, y: Any, inputs: Inputs) -> Setup:
 
 
 def formulation_for(form: Form, inputs: Inputs) -> Formulation:
-    """The plain reading of a form, unless only another has a use for the names that are given.
-
-    So A and B are the two classes' rows until they are bound, and an unlisted ρ is a variable
-    until it gets a value.
-    """
-    given = Given(*(_names(inputs.get(key)) for key in ("params", "bind")))
-
-    def unused(formulation: Formulation) -> frozenset[str]:
-        unbound = given.bound.difference(uses_of(formulation))
-        return unbound | given.parameters.difference(formulation.parameters)
-
-    try:
-        plain = _catalog.load(form)
-    except NotationError:
-        if not given.names:
-            raise
-        return _catalog.load(form, given)
-    with suppress(NotationError):
-        if unused(plain) and not unused(other := _catalog.load(form, given)):
-            return other
-    return plain
+    return read_for(form, _names(inputs.get("params")), _names(inputs.get("bind")))
 
 
 def _names(values: object) -> frozenset[str]:
