@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from svmopt._algebra.coefficients import is_size
@@ -22,17 +23,17 @@ class Constraint:
     rhs: Expr
     where: Expr = ONE
 
-    @property
+    @cached_property
     def indices(self) -> tuple[Index, ...]:
         """The free indices: samples and pairs first, then classes, then the other axes."""
         free = self.lhs.free | self.rhs.free | self.where.free
         return tuple(sorted(free, key=lambda index: (not is_sample_axis(index.axis), index)))
 
-    @property
+    @cached_property
     def axes(self) -> tuple[str, ...]:
         return tuple(index.axis for index in self.indices)
 
-    @property
+    @cached_property
     def violation(self) -> Expr:
         """g, such that the constraint is g ≤ 0 or g = 0. An equality is oriented as ≥ is."""
         return self.lhs - self.rhs if self.relation == "<=" else self.rhs - self.lhs
@@ -58,17 +59,17 @@ class Problem:
         """The factor that turns the objective into one to minimise."""
         return 1 if self.sense == "min" else -1
 
-    @property
+    @cached_property
     def expressions(self) -> tuple[Expr, ...]:
         sides = (side for c in self.constraints for side in (c.lhs, c.rhs, c.where))
         return (self.objective, *sides)
 
-    @property
+    @cached_property
     def symbols(self) -> tuple[Symbol, ...]:
         used = (symbol for expr in self._with_rules() for symbol in expr.symbols)
         return tuple(dict.fromkeys((*self.variables, *used)))
 
-    @property
+    @cached_property
     def parameters(self) -> tuple[str, ...]:
         """The names of the scalars that a user sets."""
         used = {symbol for expr in self._with_rules() for symbol in expr.parameters}

@@ -7,7 +7,7 @@ are u times something, complete the square, and go on with what is left.
 import itertools
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations, islice
 from math import isqrt
 
@@ -34,7 +34,7 @@ class Square:
     over: tuple[Index, ...]
     metric: Factor | None = None
 
-    @property
+    @cached_property
     def value(self) -> Expr:
         if self.metric is None:
             return (self.weight * self.form**2).summed(self.over)

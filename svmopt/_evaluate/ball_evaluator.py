@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -13,7 +12,7 @@ from scipy import sparse
 
 from svmopt._algebra import ONE, Expr, Factor, Index, Kind, Square, Symbol, branches_of, sets
 from svmopt._data import Matrix
-from svmopt._evaluate.balls import LEAST_RADIUS, UNIT_ROUNDOFF, Ball, sum_error
+from svmopt._evaluate.balls import LEAST_RADIUS, UNIT_ROUNDOFF, Ball, broadcast, sum_error
 from svmopt._evaluate.binding import Binding
 from svmopt._evaluate.contraction import Operand, contract
 from svmopt._evaluate.evaluator import Evaluator, Indices
@@ -29,26 +28,24 @@ class BallEvaluator(Evaluator):
     """Its values are balls, and so are those of its point. No variable may be `expanded`."""
 
     def __init__(self, operands: "_BallOperands") -> None:
-        self.binding, self.point, self._operands = operands.binding, operands.point, operands
+        self._use(operands)
         self._known: dict[tuple[Expr, Indices], Ball] = {}
 
     @classmethod
     def in_floats(cls, plain: Evaluator) -> "BallEvaluator":
         """It shares the matrix products that `plain` has, and only adds their radii."""
         sources = plain._operands, plain.magnitudes._operands
-        return cls(_BallOperands(replace(plain.binding, literal=True), Point(), *sources))
+        return cls(_BallOperands(plain.binding.literally, Point(), *sources))
 
     @classmethod
     def in_fractions(cls, binding: Binding) -> "BallEvaluator":
-        exact = _RationalOperands(
-            in_fractions(replace(binding, literal=True)), Point(), None, False
-        )
+        exact = _RationalOperands(in_fractions(binding.literally), Point(), None, False)
         return cls(_BallOperands(exact.binding, Point(), exact, exact))
 
     def ball(self, expr: Expr, indices: Indices = ()) -> Ball:
-        if (expr, indices) not in self._known:
-            self._known[expr, indices] = Ball.of(self.value(expr, indices))
-        return self._known[expr, indices]
+        if (ball := self._known.get((expr, indices))) is None:
+            ball = self._known[expr, indices] = Ball.of(self.value(expr, indices))
+        return ball
 
     def number(self, values: np.ndarray) -> Ball:
         """Floats as they are, in this evaluator's arithmetic."""
@@ -66,9 +63,8 @@ class BallEvaluator(Evaluator):
 
     def _spread(self, array: Any, indices: Indices) -> Any:
         shape, ball = tuple(map(self._operands.length, indices)), Ball.of(array)
-        kind = object if self.binding.is_exact else float
-        mid = np.broadcast_to(ball.mid.astype(kind, copy=False), shape)
-        return Ball(mid, ball.radius)
+        kind = object if self._operands.exact else float
+        return Ball(broadcast(ball.mid.astype(kind, copy=False), shape), ball.radius)
 
     def _maximum(self, factor: Factor) -> Operand:
         """A maximum moves no further than the furthest of its arguments."""
@@ -139,13 +135,13 @@ class _BallOperands(Operands):
     def kernel(self, new: bool = False) -> Any:
         return _BallMatrix(self.plain.kernel(), self.absolutes.kernel())
 
-    def _source(self, factor: Factor) -> Any:
+    def source(self, factor: Factor) -> Any:
         symbol = factor.symbol
         if symbol.kind is Kind.VARIABLE:
             return self.point.values[symbol.name]
-        source = self.plain._source(factor)
+        source = self.plain.source(factor)
         if isinstance(source, Operator):
-            bound = self.absolutes._source(factor)
+            bound = self.absolutes.source(factor)
             assert isinstance(bound, Operator)
             is_incidence = symbol.kind is Kind.MAP or isinstance(symbol.rule, sets.Shift)
             return (_Incidence if is_incidence and not self.exact else _BallMatrix)(source, bound)

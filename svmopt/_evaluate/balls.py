@@ -23,6 +23,17 @@ def sum_error(terms: float) -> float:
     return terms * UNIT_ROUNDOFF / (1 - terms * UNIT_ROUNDOFF)
 
 
+def broadcast(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """`np.broadcast_to`, which takes longer than a copy of a short vector does."""
+    if array.shape == shape:
+        return array
+    if len(shape) > 1 or shape[0] > 4096:
+        return np.broadcast_to(array, shape)
+    spread = np.empty(shape, array.dtype)
+    spread[:] = array
+    return spread
+
+
 class Ball:
     """The true array is within `radius` of `mid`, entry by entry. None is a radius of zero.
 
@@ -32,11 +43,9 @@ class Ball:
     __array_ufunc__ = None  # so that array * ball is ball.__rmul__(array)
 
     def __init__(self, mid: Any, radius: Any = None, is_sign: bool = False) -> None:
-        self.mid = np.asarray(mid)
-        if radius is not None and np.shape(radius) != self.mid.shape:
-            radius = np.broadcast_to(radius, self.mid.shape)
-        self.radius = None if radius is None else np.asarray(radius)
-        self.is_sign = is_sign or self.mid.dtype.kind in "bi"
+        self.mid = mid = np.asarray(mid)
+        self.radius = None if radius is None else broadcast(np.asarray(radius), mid.shape)
+        self.is_sign = is_sign or mid.dtype.kind in "bi"
 
     @classmethod
     def of(cls, value: Any) -> Ball:
@@ -58,7 +67,7 @@ class Ball:
 
     @property
     def error(self) -> np.ndarray:
-        return np.broadcast_to(0.0, self.shape) if self.radius is None else self.radius
+        return broadcast(np.zeros(()), self.shape) if self.radius is None else self.radius
 
     @property
     def high(self) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import mul
 from typing import Any
 
@@ -21,7 +21,7 @@ from svmopt._algebra import (
     TOTAL_WEIGHT,
     Kind,
     Symbol,
-    parameter,
+    is_size,
     sets,
     size,
 )
@@ -70,9 +70,17 @@ class Binding:
     def space(self) -> FeatureSpace:
         return FeatureSpace(self.features, self.kernel)
 
-    @property
+    @cached_property
     def is_exact(self) -> bool:
         return bool(self.features.dtype == object)
+
+    @cached_property
+    def literally(self) -> "Binding":
+        return replace(self, literal=True)
+
+    @cached_property
+    def features_symbol(self) -> Symbol | None:
+        return next((symbol for symbol in self.symbols if symbol.kind is Kind.FEATURES), None)
 
     def shape(self, axes: tuple[str, ...]) -> tuple[int, ...]:
         return tuple(self.lengths[axis] for axis in axes)
@@ -115,40 +123,35 @@ class Binding:
 
     def rational(self, coefficient: sympy.Expr) -> Fraction:
         """The same as a fraction. One that is irrational is rounded."""
-        if coefficient not in self._rationals:
-            value = coefficient.xreplace(self._scalars)
-            if not (value.is_number and value.is_real and abs(value) < _LARGEST):
-                raise self._undefined(coefficient)
-            if self.is_exact and not value.is_Rational:
-                raise UnsupportedError(
-                    f"{show(coefficient)} is irrational, so there is no exact solution."
-                )
-            exact = Fraction(value.p, value.q) if value.is_Rational else Fraction(float(value))
-            self._rationals[coefficient] = exact
-        return self._rationals[coefficient]
+        value, is_rational = self._substituted(coefficient)
+        if value is None:
+            raise self._undefined(coefficient)
+        if self.is_exact and not is_rational:
+            raise UnsupportedError(
+                f"{show(coefficient)} is irrational, so there is no exact solution."
+            )
+        return value
 
     def is_rational(self, coefficient: sympy.Expr) -> bool:
-        return bool(coefficient.xreplace(self._scalars).is_Rational)
+        return self._substituted(coefficient)[1]
+
+    def scalar(self, symbol: sympy.Symbol) -> Fraction | None:
+        """The value of a parameter or a size, if it has one."""
+        value = self.sizes.get(symbol) if is_size(symbol) else self.parameters.get(symbol.name)
+        return None if value is None else _scalar(value, self.literal)
 
     def fraction(self, number: Any) -> Fraction:
         """The fraction that a parameter or a datum stands for."""
-        is_literal = self.literal and not isinstance(number, Fraction)
-        return Fraction(float(number)) if is_literal else as_fraction(number)
+        return _fraction(number, self.literal)
 
-    @cached_property
-    def _rationals(self) -> dict[sympy.Expr, Fraction]:
-        return {}
-
-    @cached_property
-    def _scalars(self) -> dict[sympy.Symbol, sympy.Rational]:
-        given = {parameter(name): value for name, value in self.parameters.items()}
-        return {s: sympy.Rational(self.fraction(v)) for s, v in (given | dict(self.sizes)).items()}
+    def _substituted(self, coefficient: sympy.Expr) -> tuple[Fraction | None, bool]:
+        return _substituted(coefficient, *map(self.scalar, _scalars_in(coefficient)))
 
     def _undefined(self, coefficient: sympy.Expr) -> InputError:
-        symbols = sorted(coefficient.free_symbols, key=str)
-        if missing := [symbol for symbol in symbols if symbol not in self._scalars]:
+        symbols = _scalars_in(coefficient)
+        if missing := [symbol for symbol in symbols if self.scalar(symbol) is None]:
             return OptionError(f"The parameter {show(missing[0])} needs a value.")
-        values = ", ".join(f"{show(s)} = {float(self._scalars[s]):g}" for s in symbols)
+        values = ", ".join(f"{show(s)} = {float(self.scalar(s) or 0):g}" for s in symbols)
         return AssumptionError(
             f"The problem or its dual holds {show(coefficient)}, which has no finite value at "
             f"{values}. Choose another value, or write the problem without that term."
@@ -161,6 +164,31 @@ class Query:
 
     features: Matrix
     arrays: Mapping[str, Matrix] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=4096)
+def _scalars_in(coefficient: sympy.Expr) -> list[sympy.Symbol]:
+    return sorted(coefficient.free_symbols, key=str)
+
+
+@lru_cache(maxsize=4096)
+def _substituted(coefficient: sympy.Expr, *values: Fraction | None) -> tuple[Fraction | None, bool]:
+    """Its value at these values of its scalars, if that is finite, and whether it is exact."""
+    given = zip(_scalars_in(coefficient), values, strict=True)
+    value = coefficient.xreplace({s: sympy.Rational(v) for s, v in given if v is not None})
+    if not (value.is_number and value.is_real and abs(value) < _LARGEST):
+        return None, bool(value.is_Rational)
+    return (
+        (Fraction(value.p, value.q), True) if value.is_Rational else (Fraction(float(value)), False)
+    )
+
+
+def _fraction(number: Any, literal: bool) -> Fraction:
+    is_literal = literal and not isinstance(number, Fraction)
+    return Fraction(float(number)) if is_literal else as_fraction(number)
+
+
+_scalar = lru_cache(maxsize=1024, typed=True)(_fraction)
 
 
 def _exact_sum(values: np.ndarray) -> Fraction:

@@ -1,8 +1,10 @@
 """The value of an expression."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, reduce
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, reduce
 from math import prod
+from operator import add
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -24,19 +26,13 @@ from svmopt._algebra import (
 )
 from svmopt._data import dense
 from svmopt._errors import UnsupportedError
-from svmopt._evaluate.arrangement import (
-    Classwise,
-    classwise,
-    coefficients_of_samples,
-    in_coefficients,
-    partial_derivative,
-    squares_and_rest,
-    through_kernel,
-)
+from svmopt._evaluate.arrangement import coefficients_of_samples, partial_derivative
+from svmopt._evaluate.balls import broadcast
 from svmopt._evaluate.binding import Binding, Query
-from svmopt._evaluate.contraction import Operand, contract, multiply
+from svmopt._evaluate.contraction import Operand, contract
 from svmopt._evaluate.matrices import blocks
 from svmopt._evaluate.operands import Operands, raised
+from svmopt._evaluate.plans import TermPlan, plan_of, prepared, terms_of
 from svmopt._evaluate.point import Point, Values
 from svmopt._notation.writing import show
 
@@ -59,21 +55,28 @@ class Evaluator:
         *,
         absolute: bool = False,
     ) -> None:
-        self.binding, self.point = binding, point
-        self._operands = Operands(binding, point, query, absolute)
+        self._use(Operands(binding, point, query, absolute))
 
-    @cached_property
+    def _use(self, operands: Operands) -> None:
+        binding, point = operands.binding, operands.point
+        self.binding, self.point, self._operands = binding, point, operands
+        features = binding.features_symbol if point.expanded else None
+        self._space = point.expanded, features, not binding.space.is_explicit
+        self._magnitudes: Evaluator | None = None
+
+    @property
     def magnitudes(self) -> "Evaluator":
         """Evaluates with every number made positive: the size that rounding is relative to."""
-        return Evaluator(self.binding, self.point, absolute=True)
+        if self._magnitudes is None:
+            self._magnitudes = Evaluator(self.binding, self.point, absolute=True)
+            self._magnitudes._operands.matrices = self._operands.matrices
+        return self._magnitudes
 
     def at(self, point: Point) -> "Evaluator":
         """An evaluator for another point, which shares the products known so far."""
         own = self._operands
         other = Evaluator(self.binding, point, own.query, absolute=own.absolute)
         other._operands.matrices = own.matrices
-        if not own.absolute:
-            other.magnitudes = self.magnitudes.at(point)
         return other
 
     def moved(self, values: Mapping[str, np.ndarray]) -> "Evaluator":
@@ -81,8 +84,8 @@ class Evaluator:
         return self.at(self.point.updated(values))
 
     def value(self, expr: Expr, indices: Indices = ()) -> np.ndarray:
-        """An array with an axis for each index, which may be a read-only broadcast."""
-        return self._spread(sum(self._pieces(expr, indices)), indices)
+        """An array with an axis for each index. It may be a view, and must not be written to."""
+        return self._spread(reduce(add, self._pieces(expr, indices) or [0]), indices)
 
     def terms(self, expr: Expr, indices: Indices = ()) -> list[np.ndarray]:
         """The values that add up to it, with each square as one."""
@@ -98,7 +101,7 @@ class Evaluator:
     def expansion(self, expr: Expr, indices: Indices) -> np.ndarray:
         """c, where the expression is Σ_j c_j φ(x_j). The feature index's place holds j."""
         feature = next(index for index in indices if index.axis == FEATURE)
-        coefficients = coefficients_of_samples(self._prepared(expr), feature, _ROW)
+        coefficients = coefficients_of_samples(prepared(expr, *self._space), feature, _ROW)
         if coefficients is None:
             raise UnsupportedError(
                 f"{show(expr)} is no combination of the samples, as a kernel needs."
@@ -115,48 +118,30 @@ class Evaluator:
 
     def _spread(self, array: np.ndarray | int, indices: Indices) -> np.ndarray:
         values = np.asarray(array, dtype=object if self._operands.exact else float)
-        shape = tuple(map(self._operands.length, indices))
-        return values if values.shape == shape else np.broadcast_to(values, shape)
+        return broadcast(values, tuple(map(self._operands.length, indices)))
 
-    def _prepared(self, expr: Expr) -> Expr:
-        if self.point.expanded:
-            features = next(s for s in self.binding.symbols if s.kind is Kind.FEATURES)
-            expr = in_coefficients(expr, self.point.expanded, features)
-        return expr if self.binding.space.is_explicit else through_kernel(expr)
-
-    def _pieces(self, expr: Expr, indices: Indices) -> Iterator[np.ndarray]:
-        expr = self._prepared(expr)
-        squares, rest = ((), expr) if self._operands.exact else squares_and_rest(expr)
-        for square in squares:
-            yield self._square(square).aligned(indices)
-        for term in classwise(rest):
-            yield self._term(term).aligned(indices)
+    def _pieces(self, expr: Expr, indices: Indices) -> list[Any]:
+        squares, terms = plan_of(expr, indices, self._operands.exact, *self._space)
+        pieces = list(map(self._term, terms))
+        return [self._square(s).aligned(indices) for s in squares] + pieces if squares else pieces
 
     def _operand(self, expr: Expr) -> Operand:
         indices = tuple(sorted(expr.free))
         return Operand(self.value(expr, indices), indices)
 
-    def _term(self, term: Classwise) -> Operand:
-        coefficients = self._operands.coefficients(term.coefficients)
-        operands, bound = self._factors(term)
-        if not term.switches:
-            return multiply([Operand(coefficients.reshape(()), ()), *_summed(operands, bound)])
-        indices = tuple(dict.fromkeys(index for f in term.switches for index in f.indices))
-        bits = (self._operands.switch(switch).aligned(indices) for switch in term.switches)
-        cases = reduce(lambda high, low: 2 * high + low, bits)
-        return contract([Operand(coefficients[cases], indices), *operands], bound)
-
-    def _factors(self, term: Classwise) -> tuple[list[Operand], list[Index]]:
-        operands, bound = [], list(term.bound)
-        for factor in term.factors:
-            if factor.symbol.branches:
-                operands.append(raised(self._maximum(factor), factor))
-            elif _is_squared_norm(factor, term):
-                operands.append(self._operands.squared_norms(factor))
-                bound.remove(factor.indices[1])
+    def _term(self, term: TermPlan) -> Any:
+        operands = self._operands
+        arrays = [] if term.is_one else [operands.coefficient(term)]
+        for reading, factor in term.factors:
+            if reading == "stored":
+                arrays.append(operands.source(factor))
+            elif reading == "opaque":
+                arrays.append(raised(self._maximum(factor), factor).array)
+            elif reading == "norm":
+                arrays.append(operands.squared_norms(factor))
             else:
-                operands.append(self._operands.of(factor))
-        return operands, bound
+                arrays.append(operands.of(factor).array)
+        return term.contraction(arrays)
 
     def _maximum(self, factor: Factor) -> Operand:
         slots = self._slots(factor)
@@ -201,12 +186,12 @@ class Evaluator:
 
     def _multiplied_out(self, square: Square) -> Operand:
         indices = tuple(sorted(square.value.free))
-        pieces = (self._term(term).aligned(indices) for term in classwise(square.value))
+        pieces = map(self._term, terms_of(square.value, indices, self._operands.exact))
         return Operand(self._spread(sum(pieces), indices), indices)
 
     def _distances(self, square: Square, row: Index, column: Index) -> Operand:
         """A square such as ‖x_i − c‖², without an array as large as the features."""
-        own = square.form.select(lambda t: any(row in f.indices for f in t.factors))
+        own, rest = _by_row(square.form, row)
         features = self._operands.rows(row)
         (coefficient, factors, _), *others = own.terms
         is_plain = not others and [(f.symbol.kind, f.power) for f in factors] == [
@@ -219,7 +204,7 @@ class Evaluator:
         if not is_plain or is_thin:
             return self._multiplied_out(square)
         scale = self._operands.coefficients((coefficient,))
-        centre = self.value(square.form - own, (column,))
+        centre = self.value(rest, (column,))
         distances = np.empty(features.shape[0])
         for rows in blocks(features, width):
             block = dense(features[rows])
@@ -229,15 +214,10 @@ class Evaluator:
         return contract(operands, (index for index in square.over if index != column))
 
 
-def _summed(operands: list[Operand], bound: list[Index]) -> list[Operand]:
-    return [contract(operands, bound)] if operands else []
-
-
-def _is_squared_norm(factor: Factor, term: Classwise) -> bool:
-    if factor.symbol.kind is not Kind.FEATURES or factor.power != 2:
-        return False
-    column = factor.indices[1]
-    return column in term.bound and sum(column in f.indices for f in term.factors) == 1
+@lru_cache(maxsize=256)
+def _by_row(form: Expr, row: Index) -> tuple[Expr, Expr]:
+    own = form.select(lambda term: any(row in factor.indices for factor in term.factors))
+    return own, form - own
 
 
 def evaluate(

@@ -1,6 +1,8 @@
 """The array that each factor stands for."""
 
 from fractions import Fraction
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import sympy
@@ -19,6 +21,7 @@ from svmopt._evaluate.matrices import (
     Operator,
     Stored,
 )
+from svmopt._evaluate.plans import TermPlan
 from svmopt._evaluate.point import Point
 from svmopt._notation.writing import show
 
@@ -29,17 +32,34 @@ class Operands:
     def __init__(self, binding: Binding, point: Point, query: Query | None, absolute: bool) -> None:
         self.binding, self.point, self.query, self.absolute = binding, point, query, absolute
         self.exact = binding.is_exact
-        self.matrices: dict[tuple[str, bool], Operator] = {}
+        # By name, whether on new samples, and whether absolute.
+        self.matrices: dict[tuple[str, bool, bool], Operator] = {}
 
     def length(self, index: Index) -> int:
-        if index == QUERY and self.query is not None:
+        if self.query is not None and index == QUERY:
             return self.query.features.shape[0]
         return self.binding.lengths[index.axis]
 
     def coefficients(self, coefficients: tuple[sympy.Expr, ...]) -> np.ndarray:
         values: list[Fraction] = [self.binding.rational(c) for c in coefficients]
         array = np.array(values, dtype=object if self.exact else float)
-        return abs(array) if self.absolute else array
+        array = abs(array) if self.absolute else array
+        array.flags.writeable = False  # Plans keep it.
+        return array
+
+    def coefficient(self, term: TermPlan) -> Any:
+        """The term's coefficient, with an axis for each index of its switches."""
+        kind = type(self), self.absolute
+        scalars = list(map(self.binding.scalar, term.scalars))
+        known, array = term.last.get(kind) or (None, np.empty(0))
+        if known != scalars:
+            array = self.coefficients(term.coefficients)
+            array = array if term.switches else array.reshape(())
+            term.last[kind] = scalars, array
+        if not term.switches:
+            return array
+        bits = (self.switch(switch).aligned(term.switched) for switch in term.switches)
+        return array[reduce(lambda high, low: 2 * high + low, bits)]
 
     def switch(self, factor: Factor) -> Operand:
         """1 where y_i = +1, Y_ik = 1 or a subset holds the entry, else 0."""
@@ -51,7 +71,7 @@ class Operands:
         return self.query.features if self.query and index == QUERY else self.binding.features
 
     def features(self, new: bool = False) -> Stored:
-        key = ("#features", new)
+        key = ("#features", new, self.absolute)
         if key not in self.matrices:
             self.matrices[key] = self._stored(self.rows(QUERY) if new else self.binding.features)
         features = self.matrices[key]
@@ -59,7 +79,7 @@ class Operands:
         return features
 
     def kernel(self, new: bool = False) -> Operator:
-        key = ("#kernel", new)
+        key = ("#kernel", new, self.absolute)
         if key not in self.matrices and self.binding.space.is_explicit:
             self.matrices[key] = InnerProducts(self.features(new), self.features())
         if key not in self.matrices and self.absolute and self.binding.space.is_precomputed:
@@ -69,34 +89,38 @@ class Operands:
             self.matrices[key] = gram(self.binding.kernel, rows, self.binding.features)
         return self.matrices[key]
 
-    def squared_norms(self, factor: Factor) -> Operand:
+    def squared_norms(self, factor: Factor) -> np.ndarray:
         """Σ_a x_ia², for the factor x_ia."""
-        return Operand(self.features(self._is_new(factor)).squared_norms(), factor.indices[:1])
+        return self.features(self._is_new(factor)).squared_norms()
 
     def of(self, factor: Factor) -> Operand:
         symbol, indices, power = factor
         if symbol.symmetric and QUERY in indices:
             indices = tuple(sorted(indices, key=lambda index: index != QUERY))
-        source = self._source(factor)
+        source = self.source(factor)
         if isinstance(source, Operator) and indices[0] == indices[1]:
             source, indices = source.diagonal(), indices[:1]
         if isinstance(source, Stored) and sparse.issparse(source.matrix) and power > 1:
             return Operand(self._stored(source.matrix.power(power)), indices)
         return raised(Operand(source, indices), factor)
 
-    def _source(self, factor: Factor) -> np.ndarray | Operator:
-        symbol, new = factor.symbol, self._is_new(factor)
-        if symbol.kind is Kind.FEATURES:
-            return self.features(new)
-        if symbol.kind is Kind.DELTA:
-            return np.eye(self.binding.lengths[symbol.axes[0]], dtype=int)
-        if symbol.kind is Kind.KERNEL:
-            return self.kernel(new)
-        if symbol.kind in (Kind.DATA, Kind.SEMIDEFINITE, Kind.MAP) and len(symbol.axes) == 2:
-            matrix = self._stored(self._data(symbol, new))
-            return self.matrices.setdefault((symbol.name, new), matrix)
-        if symbol.kind is Kind.VARIABLE:
+    def source(self, factor: Factor) -> np.ndarray | Operator:
+        """The array of the factor's symbol."""
+        symbol = factor.symbol
+        kind, new = symbol.kind, self.query is not None and QUERY in factor.indices
+        if kind is Kind.VARIABLE:
             values = self.point.values[symbol.name]
+        elif kind is Kind.FEATURES:
+            return self.features(new)
+        elif kind is Kind.KERNEL:
+            return self.kernel(new)
+        elif kind is Kind.DELTA:
+            return np.eye(self.binding.lengths[symbol.axes[0]], dtype=int)
+        elif len(symbol.axes) != 2:
+            values = self._data(symbol, new)
+        elif kind in (Kind.DATA, Kind.SEMIDEFINITE, Kind.MAP):
+            matrix = self._stored(self._data(symbol, new))
+            return self.matrices.setdefault((symbol.name, new, self.absolute), matrix)
         else:
             values = dense(self._data(symbol, new))
         array = np.asarray(values, dtype=object if self.exact else float)
