@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from svmopt._backends.assumed_signs import with_assumed_signs
 from svmopt._backends.general.rays import ray_search
 from svmopt._backends.general.solvers import INTERIOR_REACH
 from svmopt._backends.interface import Instance, Request, Run
+from svmopt._backends.native.blocks import solver as blocks
 from svmopt._backends.native.feasible import separating_prices
 from svmopt._backends.native.method import solve_program
-from svmopt._backends.native.monitor import Monitor
+from svmopt._backends.native.monitor import Monitor, NativeResult
 from svmopt._backends.native.program import Iterate
 from svmopt._backends.native.shape import BoxObjective, box_objective, is_per_sample
 from svmopt._backends.native.threads import threads
@@ -33,21 +33,22 @@ _PAYS_FROM_LINEAR, _PAYS_FROM_KERNEL = 1000, 300
 
 
 class NativeBackend:
-    """svmopt's own solver for SVM duals, which runs in this process."""
+    """svmopt's own solver, which runs in this process."""
 
     name = NATIVE
 
     def sides(self, instance: Instance) -> tuple[str, ...]:
-        return ("dual",)
+        has_boxes = not isinstance(_recognised(instance), Obstacle)
+        return ("dual",) if has_boxes or not instance.binding.space.is_explicit else ("primal",)
 
     def refusal(self, instance: Instance, side: str) -> UnsupportedError | None:
-        if side != "dual":
-            cause = "The native solver works on the dual side only."
+        if side == "wolfe":
+            cause = "The native solver does not work on the Wolfe dual."
             return UnsupportedError(cause, advice=f"Leave out {option('side')}.")
-        if isinstance(obstacle := _recognised(instance), Obstacle):
+        found = _recognised(instance) if side == "dual" else blocks.recognised(instance)
+        if isinstance(found, Obstacle):
             return UnsupportedError(
-                "The native solver does not take this problem's dual. "
-                + instance.explain(obstacle),
+                f"The native solver does not take this problem's {side}. {instance.explain(found)}",
                 advice=f"Use {option('solver', 'auto')}.",
             )
         return None
@@ -60,7 +61,7 @@ class NativeBackend:
     def offers(self, request: Request, side: str) -> Iterator[Point | Ray]:
         watch, tol = request.watch, request.tol
         with watch.timing("build"):
-            solver = NativeSolver(request.instance)
+            solver = (NativeSolver if side == "dual" else blocks.PrimalSolver)(request.instance)
         started = time.perf_counter()
         monitor = Monitor(watch.deadline, shows_progress=True)
         with watch.timing("solve"), closing(monitor):
@@ -74,15 +75,6 @@ class NativeBackend:
         yield from found.rays
         if request.instance.binding.space.entries <= INTERIOR_REACH:
             yield from request.shared(ray_search)
-
-
-@dataclass(frozen=True, eq=False)
-class NativeResult:
-    """What a native method claims, for the certificate to judge. `status` is that of the dual."""
-
-    status: str
-    point: Point | None = None
-    rays: tuple[Ray, ...] = ()
 
 
 def _recognised(instance: Instance) -> tuple[Dual, BoxObjective] | Obstacle:

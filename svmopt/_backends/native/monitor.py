@@ -1,12 +1,24 @@
-"""The deadline of a native solve, its count of iterations, and its progress line."""
+"""The course of a native solve: its deadline, its iterations, its progress line and its result."""
 
 import math
 import shutil
 import sys
 import time
+from dataclasses import dataclass
+
+from svmopt._evaluate import Point, Ray
 
 _QUIET_SECONDS = 2.0
 _SECONDS_BETWEEN = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class NativeResult:
+    """What a native method claims, for the certificate to judge. `status` is that of its side."""
+
+    status: str
+    point: Point | None = None
+    rays: tuple[Ray, ...] = ()
 
 
 class Monitor:

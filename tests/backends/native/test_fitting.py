@@ -21,8 +21,9 @@ RBF = Kernel("rbf", 0.3)
         ("c-svm", 40, None, "auto", "clarabel"),
         ("c-svm", 400, RBF, "auto", "native"),
         ("c-svm", 1200, None, "auto", "native"),
-        ("c-svm", 1200, None, "primal", "clarabel"),
-        ("l1-svm", 1200, None, "auto", "clarabel"),
+        ("c-svm", 1200, None, "primal", "native"),
+        ("l1-svm", 1200, None, "auto", "native"),
+        ("svdd", 1200, None, "primal", "clarabel"),
     ],
 )
 def test_auto_takes_it_where_it_applies_and_pays(form, n, kernel, side, solver):

@@ -28,9 +28,24 @@ def test_it_takes_exactly_these_of_the_catalog():
 )
 def test_a_refusal_says_what_is_in_the_way(form, reason):
     with pytest.raises(svmopt.InputError, match=reason):
-        svmopt.solve(form, *samples(), solver="native")
+        svmopt.solve(form, *samples(), solver="native", side="dual")
 
 
-def test_it_has_no_primal_side():
-    with pytest.raises(svmopt.InputError, match="dual side only"):
-        svmopt.solve("c-svm", *samples(), solver="native", side="primal")
+def test_it_takes_all_primals_of_the_catalog_but_these():
+    refusal = backend_named("native").refusal
+    left = {name for name in _catalog.names() if refusal(Instance(*example(name)), "primal")}
+    assert left == {"kernel-hinge", "l1-kernel-svm", "lap-svm", "svdd"}
+
+
+@pytest.mark.parametrize(
+    ("form", "kernel", "side", "reason"),
+    [
+        ("svdd", "linear", "primal", "is not linear"),
+        ("l1-kernel-svm", "linear", "auto", "joins several samples"),
+        ("c-svm", "rbf", "primal", "With a kernel"),
+        ("c-svm", "linear", "wolfe", "Wolfe dual"),
+    ],
+)
+def test_a_refusal_of_another_side_says_why(form, kernel, side, reason):
+    with pytest.raises(svmopt.InputError, match=reason):
+        svmopt.solve(form, *samples(), kernel=kernel, solver="native", side=side)

@@ -1,0 +1,1 @@
+"""An interior-point method for primals with few shared variables and a small block a sample."""

@@ -1,0 +1,219 @@
+"""Mehrotra's predictor-corrector method on a block program, and an exact finish."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmopt._backends.native.blocks.newton import Newton, shared_diagonal
+from svmopt._backends.native.blocks.program import BlockProgram
+from svmopt._backends.native.monitor import Monitor
+from svmopt._data import dense
+
+_MAX_ITERATIONS = 200
+_PATIENCE = 5
+_DIVERGENCE = 1e12
+# The relative error from which the rows that hold can be told from those that do not.
+_FINISH_FROM = 1e-8
+# Multiples of a natural weight: that of a row which must hold, and that of the damping.
+_STIFF, _DAMPING = 1e8, 1e-14
+_CORRECTIONS, _REFINEMENTS = 6, 12
+_ROUNDING = 2e-14
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """`error` bounds the gap. `tight` guesses the inequalities that hold with equality."""
+
+    variables: np.ndarray
+    multipliers: np.ndarray
+    error: float
+    objective: float
+    tight: np.ndarray
+    converged: bool = False
+
+    @property
+    def relative_error(self) -> float:
+        return self.error / max(abs(self.objective), np.finfo(float).tiny)
+
+
+def approximate(program: BlockProgram, accuracy: float, monitor: Monitor) -> Solution:
+    """A point whose relative gap is at most `accuracy`, if the method converges."""
+    for visit in _Method(program, monitor).path():
+        if visit.relative_error <= accuracy:
+            return replace(visit, converged=True)
+    return visit
+
+
+def solve_and_finish(program: BlockProgram, monitor: Monitor) -> Solution:
+    """The optimum, with exact zeros; failing that, the best point met."""
+    method = _Method(program, monitor)
+    visits = method.path()
+    first = best = last = next(visits)
+    threshold = _FINISH_FROM
+    for last in visits:
+        best = last if last.error <= best.error else best
+        if last.relative_error <= threshold:
+            if exact := method.finish(last):
+                return exact
+            threshold = last.relative_error / 30
+    if not _is_close(best, first):
+        return last
+    return method.finish(best) or replace(best, converged=True)
+
+
+def _is_close(visit: Solution, first: Solution) -> bool:
+    """Whether the error is small: relative to the objective or, should that be 0, to the first."""
+    return visit.relative_error < 1e-5 or visit.error < 1e-12 * first.error
+
+
+class _Method:
+    """Sizes come from the program itself, so that no step depends on the data's units.
+
+    A row has a natural `_length`, and a `_price`, which is the like for its multiplier.
+    """
+
+    def __init__(self, program: BlockProgram, monitor: Monitor) -> None:
+        self._program, self._monitor = program, monitor
+        self._signed, self._squares = program.inequalities, program.is_kind("square")
+        blocks, n = program.blocks, max(1, len(program.blocks))
+        own = np.square(blocks.slopes[:, : len(blocks.costs)]).sum(axis=0)
+        shared = shared_diagonal(blocks, len(program.costs))
+        in_use = np.abs(blocks.constants[blocks.live & (blocks.constants != 0)])
+        length = float(in_use.mean()) if len(in_use) else 1.0
+        curvature, seen = program.hessian.diagonal(), shared > 0
+        slopes = np.abs(blocks.costs[own > 0]) / np.sqrt(own[own > 0])
+        price = (
+            slopes.sum() / max(1, np.count_nonzero(slopes))
+            or length * float(self._squares.any())
+            or length * np.sum(curvature[seen] / shared[seen])
+            or np.sum(np.abs(program.costs[seen]) / np.sqrt(n * shared[seen]))
+            or length / n
+        )
+        # How far each variable moves a row of a block, or the objective as much.
+        reach = np.where(seen, shared, curvature * length / price) / n
+        reach = np.sqrt(np.where(reach > 0, reach, reach.mean() or 1.0))
+        norms = dense(abs(program.matrix) / reach).max(axis=1, initial=0.0)
+        norms[program.coupled] += np.abs(program.coupling).sum(axis=1)
+        norms[norms == 0] = 1.0
+        ones = np.ones(blocks.constants.size)
+        self._length = length * np.append(norms, ones)
+        self._price = price * np.append(np.sqrt(n) / norms, ones)
+        self._stiffness = price / length * np.append(n * reach**2, np.where(own > 0, own, 1.0))
+
+    def path(self) -> Iterator[Solution]:
+        """The iterates, until they stall at rounding error, diverge or break down."""
+        program, signed = self._program, self._signed
+        weights = np.where(self._squares, 1.0, self._price / self._length)
+        x, values = np.zeros(len(program.all_costs)), program.all_constants
+        try:
+            newton = self._newton(weights)
+            x, change = newton.step(program.all_costs * 0, weights * values)
+        except np.linalg.LinAlgError:
+            change = 0 * values
+        values = values + change
+        slack = np.maximum(np.abs(values[signed]), self._length[signed])
+        multipliers = np.where(self._squares, values, 0.0)
+        multipliers[signed] = self._price[signed] * self._length[signed] / slack
+        weights = np.where(self._squares, 1.0, _STIFF * weights)
+        tight, first, least, stalled = np.zeros(len(slack), dtype=bool), None, np.inf, 0
+        for _ in range(_MAX_ITERATIONS):
+            gradient, prices = program.gradient(x), multipliers[signed]
+            excess = values - self._squares * multipliers
+            excess[signed] += slack
+            residual = gradient + program.pulls(multipliers)
+            error = float(slack @ prices + np.abs(excess) @ np.abs(multipliers))
+            error += float(np.abs(residual) @ (np.abs(x) + np.abs(residual) / self._stiffness))
+            objective = x @ (gradient + program.all_costs) / 2 + program.offset
+            objective += np.square(values[self._squares]).sum() / 2
+            visit = Solution(x, multipliers, error, float(objective), tight)
+            if first and not error < _DIVERGENCE * first.error:
+                return
+            first = first or visit
+            self._monitor.count(visit.relative_error)
+            yield visit
+            stalled = stalled + 1 if error > 0.9 * least and _is_close(visit, first) else 0
+            least = min(least, error)
+            if stalled >= _PATIENCE or visit.relative_error < 1e-14 or error < 1e-30 * first.error:
+                return
+            weights[signed] = prices / slack
+            try:
+                newton = self._newton(weights)
+            except np.linalg.LinAlgError:
+                return
+            aim = multipliers + weights * excess
+            aim[signed] -= prices
+            step, change = newton.step(gradient, aim)
+            if len(slack):
+                slack_step = -excess[signed] - change[signed]
+                price_step = -prices - weights[signed] * slack_step
+                reach = min(1.0, _reach(slack, slack_step, prices, price_step))
+                gap = slack @ prices
+                shrinkage = (slack + reach * slack_step) @ (prices + reach * price_step) / gap
+                tight = slack_step * prices < price_step * slack
+                centre = shrinkage**3 * gap / len(slack)
+                aim[signed] += (centre - slack_step * price_step) / slack
+                step, change = newton.step(gradient, aim)
+            rise = aim + weights * change - multipliers
+            slack_step = -excess[signed] - change[signed]
+            length = min(1.0, 0.995 * _reach(slack, slack_step, prices, rise[signed]))
+            x, values = x + length * step, values + length * change
+            multipliers, slack = multipliers + length * rise, slack + length * slack_step
+
+    def finish(self, visit: Solution) -> Solution | None:
+        """The optimum to rounding error, if the visit's guess at the tight rows is nearly right."""
+        program, signed = self._program, self._signed
+        x, multipliers = visit.variables, visit.multipliers
+        held = np.ones(len(multipliers), dtype=bool)
+        held[signed] = visit.tight
+        shares = np.abs(multipliers / self._price)[held & ~self._squares]
+        share = float(np.clip(shares.mean(), 1e-12, 1e12)) if len(shares) else 1.0
+        stiff = np.where(self._squares, 1.0, _STIFF * share * self._price / self._length)
+        changes = len(held)
+        for _ in range(_CORRECTIONS):
+            self._monitor.check()
+            try:
+                newton = Newton(program, stiff * held, 1e-9 * share * self._stiffness)
+            except np.linalg.LinAlgError:
+                return None
+            multipliers, size = multipliers * held, np.inf
+            values = program.rows(x) + program.all_constants
+            for _ in range(_REFINEMENTS):
+                aim = multipliers + held * stiff * (values - self._squares * multipliers)
+                step, change = newton.step(program.gradient(x), aim)
+                x, multipliers = x + step, aim + held * stiff * change
+                values = program.rows(x) + program.all_constants
+                before, size = size, float(np.abs(change / self._length).max(initial=0.0))
+                if size > before / 2 or size < 1e-15:
+                    break
+            noise = _ROUNDING * self._length * np.abs(values / self._length).max(initial=1.0)
+            wrong = np.where(held, multipliers < -1e-12 * share * self._price, values > noise)
+            before, changes = changes, np.count_nonzero(wrong[signed])
+            if not changes and size < 1e-10:
+                return self._cleaned(visit, x, multipliers, share)
+            if not 0 < changes <= 2 * before + 2:
+                return None
+            held[signed] ^= wrong[signed]
+        return None
+
+    def _cleaned(
+        self, visit: Solution, x: np.ndarray, multipliers: np.ndarray, share: float
+    ) -> Solution:
+        """With zeros where only rounding keeps a value from zero."""
+        sizes = np.abs(x) * np.sqrt(self._stiffness)
+        sizes[: len(self._program.costs)] /= np.sqrt(max(1, len(self._program.blocks)))
+        x = np.where(sizes > _ROUNDING * sizes.max(), x, 0.0)
+        prices = multipliers[self._signed]
+        prices[prices < _ROUNDING * share * self._price[self._signed]] = 0.0
+        return replace(visit, variables=x, multipliers=multipliers, converged=True)
+
+    def _newton(self, weights: np.ndarray) -> Newton:
+        return Newton(self._program, weights, 1e-20 * self._stiffness)
+
+
+def _reach(
+    slack: np.ndarray, slack_step: np.ndarray, prices: np.ndarray, price_step: np.ndarray
+) -> float:
+    """How far along the steps both stay positive, up to 2."""
+    falls = (slack_step / slack).min(initial=-0.5), (price_step / prices).min(initial=-0.5)
+    return -1 / float(min(falls))

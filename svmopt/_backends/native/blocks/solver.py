@@ -1,0 +1,76 @@
+"""When the block method applies, and how its answer becomes a point."""
+
+from math import prod
+
+import numpy as np
+
+from svmopt._algebra import Kind
+from svmopt._backends.interface import Instance
+from svmopt._backends.memory import memory_size
+from svmopt._backends.native.blocks.screening import screen
+from svmopt._backends.native.blocks.structure import Structure, block_structure
+from svmopt._backends.native.blocks.translation import Translation
+from svmopt._backends.native.monitor import Monitor, NativeResult
+from svmopt._backends.native.threads import threads
+from svmopt._backends.reductions.standard import centred
+from svmopt._duality import Obstacle
+from svmopt._evaluate import Point
+
+# Every iteration factorises a matrix of the order of the shared variables.
+_MOST_SHARED = 4000
+_MOST_SUMS = 32
+# An iteration holds this many bytes for each slope of a block.
+_BYTES_A_SLOPE = 32
+
+
+def recognised(instance: Instance) -> Structure | Obstacle:
+    derivation, binding = instance.derivation, instance.binding
+    problem = derivation.epigraph.problem
+    if not binding.space.is_explicit and (features := problem.of_kind(Kind.FEATURES)):
+        return Obstacle("With a kernel, {term} has no coordinates.", features[0])
+    structure = block_structure(problem, tuple(derivation.lagrangian.pairings))
+    if isinstance(structure, Obstacle):
+        return structure
+
+    def count(indices: tuple) -> int:
+        return prod(binding.lengths[index.axis] for index in indices)
+
+    sizes = {variable: prod(binding.shape(variable.axes)) for variable in structure.shared}
+    if not 0 < sum(sizes.values()) <= _MOST_SHARED:
+        reason = f"With {{term}}, it does not have from 1 to {_MOST_SHARED:,} shared variables."
+        return Obstacle(reason, max(problem.variables, key=lambda v: sizes.get(v, 0)))
+    width = sum(count(column.indices) for column in structure.columns)
+    sums = entries = 0
+    for rows in structure.rows:
+        if not rows.in_blocks and any(column.design is None for column in rows.slopes):
+            sums += count(rows.indices)
+        entries += count(rows.indices) * (width if rows.in_blocks else sum(sizes.values()))
+        if sums > _MOST_SUMS:
+            reason = f"With {{term}}, more than {_MOST_SUMS} rows sum the samples' own variables."
+            return Obstacle(reason, rows.term)
+        if _BYTES_A_SLOPE * entries > memory_size():
+            return Obstacle("With {term}, its rows would not fit in memory.", rows.term)
+    return structure
+
+
+class PrimalSolver:
+    """The block method, set up for an instance that is recognised."""
+
+    def __init__(self, instance: Instance) -> None:
+        structure, self._chain = recognised(instance), centred(instance)
+        assert isinstance(structure, Structure)
+        with np.errstate(all="ignore"):
+            self._translation = Translation(structure, self._chain.problem.binding)
+
+    def solve(self, tol: float, monitor: Monitor, start: Point | None = None) -> NativeResult:
+        """It goes on to rounding error whatever `tol` is, and gains nothing from a `start`."""
+        translation = self._translation
+        # A diverging iterate may overflow, and is then seen not to have converged.
+        with np.errstate(all="ignore"), threads() as pool:
+            try:
+                with pool.in_blas(5 * len(translation.frame.costs)):
+                    answer = screen(translation, monitor)
+            except TimeoutError:
+                return NativeResult("time_limit")
+            point = self._chain.invert(Point(translation.values(*answer[:4])))
+        return NativeResult("optimal" if answer.converged else "inaccurate", point)
