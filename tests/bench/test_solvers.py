@@ -14,7 +14,7 @@ def test_every_installed_solver_reaches_the_optimum_or_is_unsupported(measure):
     rows = measure(solvers=None, data=BLOBS, sides=BOTH, tolerances=1e-3, tighten=1e4)
     rows = [row for row in rows if row.solver in DEPENDENCIES]
     skipped = {(row.solver, row.side) for row in rows if row.status == "unsupported"}
-    assert skipped == {(s, "primal") for s in ("native", "libsvm", "scipy")} | {("scipy", "dual")}
+    assert skipped == {(s, "primal") for s in ("libsvm", "scipy")} | {("scipy", "dual")}
     optimum = svmopt.solve("c-svm", *gaussians(30, 3, seed=0), solver="native").primal_objective
     for row in (row for row in rows if row.status != "unsupported"):
         assert (row.status, row.certified, row.solver_status) == ("optimal", True, "optimal")

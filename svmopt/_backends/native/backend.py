@@ -61,7 +61,7 @@ class NativeBackend:
     def offers(self, request: Request, side: str) -> Iterator[Point | Ray]:
         watch, tol = request.watch, request.tol
         with watch.timing("build"):
-            solver = (NativeSolver if side == "dual" else blocks.PrimalSolver)(request.instance)
+            solver = native_solver(request.instance, side)
         started = time.perf_counter()
         monitor = Monitor(watch.deadline, shows_progress=True)
         with watch.timing("solve"), closing(monitor):
@@ -75,6 +75,10 @@ class NativeBackend:
         yield from found.rays
         if request.instance.binding.space.entries <= INTERIOR_REACH:
             yield from request.shared(ray_search)
+
+
+def native_solver(instance: Instance, side: str) -> "NativeSolver | blocks.PrimalSolver":
+    return NativeSolver(instance) if side == "dual" else blocks.PrimalSolver(instance)
 
 
 def _recognised(instance: Instance) -> tuple[Dual, BoxObjective] | Obstacle:

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from svmopt._backends import Instance
-from svmopt._backends.native.backend import NativeBackend, NativeSolver
+from svmopt._backends.native.backend import NativeBackend, native_solver
 from svmopt._backends.native.gram import SMALL
 from svmopt._backends.native.monitor import Monitor
 from svmopt._bench.entrants.interface import (
@@ -30,7 +30,7 @@ class NativeEntrant:
         instance = Instance(task.setup.derivation, task.binding)
         if refusal := NativeBackend().refusal(instance, task.side):
             raise refusal
-        native = NativeSolver(instance)
+        native = native_solver(instance, task.side)
 
         def solve(start: Point | None) -> Any:
             monitor = Monitor(time.monotonic() + task.settings.time_limit)

@@ -188,7 +188,7 @@ class _Method:
                     break
             noise = _ROUNDING * self._length * np.abs(values / self._length).max(initial=1.0)
             wrong = np.where(held, multipliers < -1e-12 * share * self._price, values > noise)
-            before, changes = changes, np.count_nonzero(wrong[signed])
+            before, changes = changes, int(wrong[signed].sum())
             if not changes and size < 1e-10:
                 return self._cleaned(visit, x, multipliers, share)
             if not 0 < changes <= 2 * before + 2:

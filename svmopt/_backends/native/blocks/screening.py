@@ -134,7 +134,7 @@ def _from_bands(
         if np.count_nonzero(wrong) > len(band) / 4:
             width, (_, costs, offset) = 2 * width, settle(start)
         elif is_rough:
-            start, width, is_rough = answer.shared, narrow + 2 * np.count_nonzero(wrong), False
+            start, width, is_rough = answer.shared, narrow + 2 * int(wrong.sum()), False
         else:
             start, width, kept = answer.shared, width + width // 2, kept | wrong
 

@@ -14,7 +14,7 @@ from svmopt._backends.native.monitor import Monitor, NativeResult
 from svmopt._backends.native.threads import threads
 from svmopt._backends.reductions.standard import centred
 from svmopt._duality import Obstacle
-from svmopt._evaluate import Point
+from svmopt._evaluate import Point, Ray
 
 # Every iteration factorises a matrix of the order of the shared variables.
 _MOST_SHARED = 4000
@@ -73,4 +73,16 @@ class PrimalSolver:
             except TimeoutError:
                 return NativeResult("time_limit")
             point = self._chain.invert(Point(translation.values(*answer[:4])))
-        return NativeResult("optimal" if answer.converged else "inaccurate", point)
+        if answer.converged:
+            return NativeResult("optimal", point)
+        # Without an optimum, the multipliers or the variables run off along a ray that proves it.
+        far = Point(translation.values(*_leading(*answer[:2]), *_leading(*answer[2:4])))
+        far = self._chain.invert(far)
+        rays = (Ray("infeasible", far), Ray("unbounded", far, point))
+        return NativeResult("inaccurate", point, rays)
+
+
+def _leading(*arrays: np.ndarray) -> list[np.ndarray]:
+    """With zeros for the entries that have stayed behind."""
+    largest = max(np.abs(array).max(initial=0.0) for array in arrays)
+    return [np.where(np.abs(array) > 1e-7 * largest, array, 0.0) for array in arrays]

@@ -6,7 +6,7 @@ shared variables only through a few scores, such as wᵀx_i and b. Pairs may sta
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from svmopt._algebra import (
     FEATURE,
@@ -115,7 +115,8 @@ def block_structure(problem: Problem, pairings: tuple[Pairing, ...]) -> Structur
         rows.append(family)
         objective -= square.value
     for pairing in pairings:
-        c, kind = pairing.constraint, cast(Kind, "inequality" if pairing.signed else "equality")
+        c = pairing.constraint
+        kind: Kind = "inequality" if pairing.signed else "equality"
         if not _is_polynomial(c.violation, variables, 1):
             return Obstacle("Its constraint {term} is not linear.", c)
         family = _rows(variables, axis, c.violation, c.indices, c.where, kind, pairing.multiplier)
@@ -127,8 +128,8 @@ def block_structure(problem: Problem, pairings: tuple[Pairing, ...]) -> Structur
     shared = tuple(v for v in variables if v not in own)
     quadratic = objective.select(lambda term: term.degree(variables) == 2)
     places = ((v, standard_indices(v.axes)) for v in shared)
-    hessian = [_rows(variables, axis, derivative(quadratic, v, at), at) for v, at in places]
-    *hessian, linear = filter(None, [*hessian, _rows(variables, axis, objective - quadratic, ())])
+    parts = [*((derivative(quadratic, v, at), at) for v, at in places), (objective - quadratic, ())]
+    *hessian, linear = filter(None, (_rows(variables, axis, *part) for part in parts))
     return Structure(
         axis, shared, tuple(dict.fromkeys(columns)), tuple(hessian), linear, tuple(rows)
     )

@@ -91,14 +91,15 @@ class Translation:
         first = 0
         for rows, applies in zip(self._top, self._applies, strict=True):
             array = np.zeros(len(applies))
-            array[applies] = top[first : (first := first + np.count_nonzero(applies))]
+            array[applies] = top[first : (first := first + int(applies.sum()))]
             if rows.multiplier:
                 values[rows.multiplier.name] = array.reshape(self._shape(rows))
         return values
 
     def _frame(self) -> BlockProgram:
         structure, size = self._structure, _end(self._shared)
-        matrices, constants, kinds, coupled, coupling = [np.empty((0, size))], [], [], [], []
+        matrices, constants, coupling = [np.empty((0, size))], [], []
+        kinds, coupled = list[str](), list[int]()
         for rows in self._top:
             roots = np.sqrt(self._value(rows.weight, rows.indices)).ravel()
             matrix = self._jacobian(rows) * roots[:, None]
