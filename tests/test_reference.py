@@ -215,3 +215,16 @@ def test_the_commands(run, table):
     assert json.loads(run("solve", "c-svm", "plain.csv", "--json").out).keys() >= FIELDS
     assert run("solve", "hard-margin", "toy:moons").code == 1
     assert run("solve", "c-svm", "missing.csv").code == 2
+
+
+def test_categories_sheets_and_the_index_base(run, tmp_path):
+    files = Path(__file__).parent / "data" / "files"
+    assert run("solve", "c-svm", files / "sites.csv", "--one-hot").code == 0
+    assert svmopt.solve("c-svm", files / "sites.csv", one_hot=True).certified
+    assert run("solve", "c-svm", files / "sheets.xlsx", "--sheet", "second").code == 0
+    model = svmopt.solve("c-svm", files / "sheets.xlsx", sheet="second")
+    assert len(svmopt.predict(model, files / "sheets.xlsx", sheet="second")) == 4
+    (rows := tmp_path / "rows").write_text("1 1:1\n-1 1:-1\n")
+    assert len(run("solve", "c-svm", rows, "--index-base", 0, "--json").json["variables"]["w"]) == 2
+    assert len(svmopt.solve("c-svm", rows, index_base=0).variables["w"]) == 2
+    assert re.fullmatch(r"svmopt \d+\.\d+\S*\n", run("--version").out)

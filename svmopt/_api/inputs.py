@@ -24,7 +24,8 @@ from svmopt._model import names_to_score
 Form = str | Path
 
 _ABOUT_FILES = ("target", "features", "header", "drop_missing")
-_ABOUT_DATA = ("y", "kernel", "scale", "sample_weight", "class_weight", "unlabelled")
+_ABOUT_DATA = ("y", "kernel", "scale", "one_hot", "sample_weight", "class_weight", "unlabelled")
+_ABOUT_EVERY_FILE = ("header", "drop_missing", "sheet", "index_base")
 
 
 class Inputs(TypedDict, total=False):
@@ -43,6 +44,9 @@ class Inputs(TypedDict, total=False):
     features: str | Sequence[str | int] | None
     header: bool | None
     drop_missing: bool
+    one_hot: bool
+    sheet: str | None
+    index_base: int | None
 
 
 def setup_of(form: Form, X: Any, y: Any, inputs: Inputs) -> Setup:
@@ -95,15 +99,19 @@ def dataset_of(X: Any, y: Any, inputs: Inputs, *formulations: Formulation) -> Da
         raise TypeError(f"Unknown argument {name!r}. {_advice(name)}")
     if X is None:
         datasets = [dataset_from_bindings(each, inputs.get("bind") or {}) for each in formulations]
-        if unused := _given({**inputs, "y": y}, *_ABOUT_FILES, *_ABOUT_DATA):
+        if unused := _given({**inputs, "y": y}, *_ABOUT_FILES, *_ABOUT_EVERY_FILE, *_ABOUT_DATA):
             raise OptionError(f"{option(unused)} is about the data, and there are none.")
         return datasets[0]
     has_targets = any(formulation.task != "outlier" for formulation in formulations)
     dataset = _labelled(X, y, inputs, has_targets, uses_of(*formulations))
     if (unlabelled := inputs.get("unlabelled")) is None:
         return dataset
-    header, drop_missing = inputs.get("header"), inputs.get("drop_missing", False)
-    return with_unlabelled(dataset, unlabelled, header=header, drop_missing=drop_missing)
+    return with_unlabelled(dataset, unlabelled, **file_options(inputs))
+
+
+def file_options(inputs: Inputs) -> dict[str, Any]:
+    """The keywords that hold for test and unlabelled files too."""
+    return {name: value for name, value in inputs.items() if name in _ABOUT_EVERY_FILE}
 
 
 def _given(inputs: Mapping[str, Any], *names: str) -> str | None:
@@ -115,12 +123,12 @@ def _labelled(
     X: Any, y: Any, inputs: Inputs, has_targets: bool, uses: Mapping[str, Use]
 ) -> Dataset:
     weights, bind = inputs.get("sample_weight"), inputs.get("bind")
+    one_hot = inputs.get("one_hot", False)
     if not isinstance(X, str | Path):
         if name := _given(inputs, *_ABOUT_FILES):
             raise OptionError(f"{option(name)} says how to read a file, and X is none.")
-        return as_dataset(
-            X, y if has_targets else None, sample_weight=weights, bind=bind, uses=uses
-        )
+        y = y if has_targets else None
+        return as_dataset(X, y, sample_weight=weights, bind=bind, one_hot=one_hot, uses=uses)
     if y is not None:
         raise OptionError(
             f"A file holds its own targets. Leave out y, and name them with {option('target')}."
@@ -131,10 +139,10 @@ def _labelled(
         features=inputs.get("features"),
         weights=weights,
         bind=bind,
-        header=inputs.get("header"),
-        drop_missing=inputs.get("drop_missing", False),
+        one_hot=one_hot,
         has_targets=has_targets,
         uses=uses,
+        **file_options(inputs),
     )
 
 
@@ -152,15 +160,14 @@ def later_data(
     y: Any,
     layout: Layout | None,
     *,
-    header: bool | None = None,
-    drop_missing: bool = False,
     has_targets: bool = False,
     bind: Mapping[str, Any] | None = None,
     uses: Mapping[str, Use] | None = None,
+    **options: Any,
 ) -> Dataset:
     """Data to test or predict on, with their columns matched to the training data's.
 
-    `uses` are the names that these rows may have bound data for.
+    `uses` are the names that these rows may have bound data for, and `options` are for a file.
     """
     for name in (name for name in bind or () if name not in (uses or ())):
         needs = f"only {', '.join(uses)}" if uses else "only their features"
@@ -168,15 +175,7 @@ def later_data(
     if not isinstance(X, str | Path):
         return as_dataset(X, y, like=layout, bind=bind, uses=uses)
     assert layout is not None
-    return read_like(
-        X,
-        layout,
-        header=header,
-        drop_missing=drop_missing,
-        has_targets=has_targets,
-        bind=bind,
-        uses=uses,
-    )
+    return read_like(X, layout, has_targets=has_targets, bind=bind, uses=uses, **options)
 
 
 def held_out(test: Any, setup: Setup, inputs: Inputs) -> Dataset | None:
@@ -191,11 +190,10 @@ def held_out(test: Any, setup: Setup, inputs: Inputs) -> Dataset | None:
         X,
         y,
         setup.dataset.layout,
-        header=inputs.get("header"),
-        drop_missing=inputs.get("drop_missing", False),
         has_targets=has_targets,
         bind=bind,
         uses={name: use for name, use in uses_of(setup.formulation).items() if name in wanted},
+        **file_options(inputs),
     )
     if has_targets and dataset.targets is None:
         raise DataError("The test data have no targets. For predictions alone, use predict.")

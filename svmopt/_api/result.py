@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from warnings import warn
 
 import numpy as np
 
@@ -135,10 +136,7 @@ class Result(Solution):
         >>> svmopt.solve("hard-margin", [[0], [4]], [-1, 1]).decision_function([[1], [6]]).round(6)
         array([-0.5,  2. ])
         """
-        predictor = predictor_of(self)
-        return predictor.scores_of(
-            later_data(X, None, predictor.layout, bind=bind, uses=predictor.needs)
-        )
+        return _scores(predictor_of(self), X, bind=bind)
 
     def save(self, path: str | Path, format: str = "npz") -> None:
         """Write the model to a file.
@@ -226,6 +224,14 @@ def predictor_of(solution: Solution) -> Predictor:
     return solution._predictor
 
 
+def _scores(predictor: Predictor, X: Any, **options: Any) -> np.ndarray:
+    """An array cannot carry doubts about the rows, so they become Python's warnings."""
+    rows = later_data(X, None, predictor.layout, uses=predictor.needs, **options)
+    for doubt in rows.warnings:
+        warn(doubt, stacklevel=3)
+    return predictor.scores_of(rows)
+
+
 def load(path: str | Path) -> Result:
     """Open a saved model, from this release or any earlier one.
 
@@ -256,6 +262,8 @@ def predict(
     *,
     header: bool | None = None,
     bind: Mapping[str, Any] | None = None,
+    sheet: str | None = None,
+    index_base: int | None = None,
 ) -> np.ndarray:
     """Predict with a saved model or a result.
 
@@ -267,6 +275,10 @@ def predict(
         As in `Result.predict`.
     header : bool, optional
         Whether a table's first row holds names. By default this is guessed.
+    sheet : str, optional
+        A workbook's sheet. The default is the first that holds anything.
+    index_base : {0, 1}, optional
+        The first feature's index in a LIBSVM file. The default is the training data's.
 
     Returns
     -------
@@ -281,5 +293,5 @@ def predict(
     ['yes']
     """
     predictor = predictor_of(model if isinstance(model, Result) else load(model))
-    rows = later_data(X, None, predictor.layout, header=header, bind=bind, uses=predictor.needs)
-    return predictor.predictions(predictor.scores_of(rows))
+    scores = _scores(predictor, X, header=header, bind=bind, sheet=sheet, index_base=index_base)
+    return predictor.predictions(scores)

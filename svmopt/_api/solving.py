@@ -67,6 +67,12 @@ def solve(
         Whether a table's first row holds names. By default this is guessed.
     drop_missing : bool, default False
         Leave out a file's rows that have gaps, which are otherwise an error.
+    one_hot : bool, default False
+        Give each category of a text feature a column of 0 and 1. The model remembers them.
+    sheet : str, optional
+        A workbook's sheet. The default is the first that holds anything.
+    index_base : {0, 1}, optional
+        The first feature's index in LIBSVM files. The default is 1, unless a 0 occurs.
     solver : str, default "auto"
         "native", or a solver from `svmopt.list()`. Only "auto" goes on to another on failure.
     side : {"auto", "primal", "wolfe", "dual", "both"}, default "auto"

@@ -45,7 +45,9 @@ def verify(
         As in `solve`, for the solve that completing a solution may need.
     params, kernel, scale, class_weight, multiclass
         As in `solve`. Where the solution records one, that is the default.
-    kernels, unlabelled, sample_weight, bind, target, features, header, drop_missing, tol, test
+    kernels, unlabelled, sample_weight, bind, tol, test
+        As in `solve`.
+    target, features, header, drop_missing, one_hot, sheet, index_base
         As in `solve`.
 
     Returns

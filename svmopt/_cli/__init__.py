@@ -4,12 +4,12 @@ Commands reach the library through `svmopt`'s lazy names, so that --help loads n
 """
 
 import sys
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 import typer
 
 from svmopt._cli import assigning, benchmarking, checking, deriving, solving, studying
-from svmopt._cli.output import as_flag
+from svmopt._cli.output import as_flag, reporting_errors
 from svmopt._errors import InputError, option_spelling
 from svmopt._report.terminal import to_stderr
 
@@ -35,13 +35,28 @@ app.command()(assigning.assign)
 app.command()(benchmarking.bench)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"svmopt {version('svmopt')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
-    cast(Any, sys.stdout).reconfigure(encoding="utf-8")
+    cast(Any, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     spelling = option_spelling.set(as_flag)
     try:
-        app(prog_name="svmopt")
-    except InputError as error:
-        to_stderr(f"error: {error}")
-        sys.exit(2)
+        with reporting_errors():
+            app(prog_name="svmopt")
     finally:
         option_spelling.reset(spelling)

@@ -11,11 +11,9 @@ import svmopt
 from svmopt._errors import OptionError
 
 Form = Annotated[str, Argument(metavar="FORM", help="A catalog name, or a file with a problem.")]
-Data = Annotated[str, Argument(metavar="DATA", help="A data file, sklearn:NAME or toy:NAME.")]
-OptionalData = Annotated[
-    str | None,
-    Argument(metavar="[DATA]", help="A data file, sklearn:NAME or toy:NAME, if it needs any."),
-]
+_DATA = "A data file, - for standard input, sklearn:NAME or toy:NAME"
+Data = Annotated[str, Argument(metavar="DATA", help=f"{_DATA}.")]
+OptionalData = Annotated[str | None, Argument(metavar="[DATA]", help=f"{_DATA}, if it needs any.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Tol = Annotated[float, Option(help="The largest relative gap and residual that is certified.")]
 Solver = Annotated[str, Option(metavar="NAME", help="auto, or one that `svmopt list` shows.")]
@@ -29,6 +27,10 @@ Metric = Annotated[
 ]
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether a table's first row holds names.")
+]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="A workbook's sheet (default first).")]
+IndexBase = Annotated[
+    int | None, Option(metavar="0|1", help="The first feature's index in LIBSVM files.")
 ]
 
 
@@ -71,6 +73,11 @@ def _inputs(
     drop_missing: Annotated[
         bool, Option("--drop-missing", help="Leave out rows with gaps.")
     ] = False,
+    one_hot: Annotated[
+        bool, Option("--one-hot", help="Encode the text columns among the features.")
+    ] = False,
+    sheet: Sheet = None,
+    index_base: IndexBase = None,
     scale: Annotated[bool, Option("--scale", help="Map each feature's range to [−1, 1].")] = False,
     multiclass: Annotated[
         str | None, _text("ovo|ovr", "How to take more than two classes (default ovo).")
@@ -89,6 +96,9 @@ def _inputs(
         "class_weight": class_weight,
         "header": header,
         "drop_missing": drop_missing,
+        "one_hot": one_hot,
+        "sheet": sheet,
+        "index_base": index_base,
         "scale": scale,
         "multiclass": multiclass,
     }

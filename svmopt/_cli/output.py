@@ -1,9 +1,13 @@
 """Results go to standard output, and everything else to standard error."""
 
 import json
-from collections.abc import Callable, Iterable
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from svmopt._errors import InputError
 from svmopt._report.terminal import to_stderr
 
 _FLAGS = {"params": "-p", "output": "-o", "sample_weight": "--weights"}
@@ -23,6 +27,29 @@ def print_result(
         print(write(result), flush=True)
     for warning in warnings:
         to_stderr(f"warning: {warning}")
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """End with one message and exit code 2 on bad input, a full disk or a lack of memory."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+        return
+    except InputError as error:
+        message = str(error)
+    except MemoryError:
+        message = "There is not enough memory. Use fewer samples or features."
+    except OSError as error:
+        message = f"{error.filename}: " if error.filename else ""
+        message += f"{error.strerror or error}."
+        # Python flushes once more as it exits, and would report the same fault again.
+        with suppress(OSError), open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+    to_stderr(f"error: {message}")
+    sys.exit(2)
 
 
 def as_flag(keyword: str, value: Any) -> str:

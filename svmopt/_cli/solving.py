@@ -1,6 +1,7 @@
 """The commands on one problem and its model: `solve`, `predict`, `verify` and `export`."""
 
 import os
+import warnings
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -11,9 +12,11 @@ from svmopt._cli.options import (
     Data,
     Form,
     Header,
+    IndexBase,
     Json,
     Metric,
     OptionalData,
+    Sheet,
     Side,
     Solver,
     Test,
@@ -73,7 +76,8 @@ def _require_libsvm(form: str, data: str | None, inputs: Any) -> None:
     from svmopt._model import empty_predictor
     from svmopt._model.libsvm import require_expressible
 
-    if all(os.path.isfile(name) or not os.path.exists(name) for name in (form, data or form)):
+    names = form, data or form
+    if data != "-" and all(os.path.isfile(name) or not os.path.exists(name) for name in names):
         require_expressible(empty_predictor(setup_of(form, data, None, inputs)))
 
 
@@ -85,12 +89,20 @@ def predict(
         Option(metavar="NAME=SOURCE", help="The new samples' own bound data: columns, or a file."),
     ] = None,
     header: Header = None,
+    sheet: Sheet = None,
+    index_base: IndexBase = None,
     json: Json = False,
 ) -> None:
     """Print a saved model's predictions, one a line."""
     result = svmopt.load(model)
     bound = assignments(bind, "--bind")
-    predictions = svmopt.predict(result, data, header=header, bind=bound).tolist()
+    with warnings.catch_warnings(record=True) as doubts:
+        warnings.simplefilter("always", UserWarning)
+        predictions = svmopt.predict(
+            result, data, header=header, bind=bound, sheet=sheet, index_base=index_base
+        ).tolist()
+    for doubt in doubts:
+        to_stderr(f"warning: {doubt.message}")
     if not result.certified:
         to_stderr(f"warning: This model was not certified: its solve ended as {result.status}.")
     if json:

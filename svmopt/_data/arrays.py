@@ -1,5 +1,6 @@
 """Data that come as arrays: lists, ndarrays, sparse matrices and DataFrames."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -8,51 +9,103 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from svmopt._data.cells import number
+from svmopt._data.cells import number, spelling
 from svmopt._data.matrix import Matrix, dense
 from svmopt._data.raw import RawData, Targets
-from svmopt._errors import DataError, Place
+from svmopt._errors import DataError, Place, option
+
+# A memory-mapped array of this size is used where it lies.
+_LARGE_BYTES = 32 << 20
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RawArrays(RawData):
-    """`cells` is CSR, or a two-dimensional ndarray of any type. It may be the caller's own."""
+    """`cells` is CSR, a DataFrame, or a 2-D ndarray of any type. It may be the caller's own."""
 
+    cells: Any
     format: str = "arrays"
+    is_mapped: bool = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.cells.shape
 
     def numbers(self, columns: Sequence[int] | None = None) -> Matrix:
-        cells = self.cells if columns is None else self.cells[:, list(columns)]
+        """A copy, except of neighbouring columns of a large memory-mapped array."""
+        cells = self.cells
         if sparse.issparse(cells):
-            copy = sparse.csr_array(cells, dtype=float, copy=True)
+            chosen = cells if columns is None else cells[:, list(columns)]
+            copy = sparse.csr_array(chosen, dtype=float, copy=True)
             copy.sum_duplicates()
             return copy
-        if cells.dtype.kind in "biuf":
-            return np.array(cells, dtype=float, order="C")
-        values = np.empty(cells.shape)
-        for (row, position), cell in np.ndenumerate(cells):
-            value = _value(cell)
-            if value is None:
-                column = position if columns is None else columns[position]
-                raise self.error_at(
-                    row,
-                    column,
-                    f"{str(cell)[:40]!r} in {self.title(column)} is not a real number. Encode the "
-                    "column as numbers, or leave it out.",
-                )
-            values[row, position] = value
+        columns = range(self.width) if columns is None else columns
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+            is_run = len(columns) and (np.diff(columns) == 1).all()
+            chosen = cells[:, columns[0] : columns[-1] + 1] if is_run else cells[:, list(columns)]
+            if self.is_mapped and cells.nbytes >= _LARGE_BYTES and cells.dtype == float:
+                return chosen
+            return np.array(chosen, dtype=float, order="C")
+        values = np.empty((self.height, len(columns)))
+        for position, column in enumerate(columns):
+            values[:, position] = self._floats(column)
         return values
 
+    def texts(self, column: int) -> list[str]:
+        return [as_text(cell) for cell in self._column(column)]
+
+    def worded(self, columns: Sequence[int]) -> set[int]:
+        if sparse.issparse(self.cells):
+            return set()
+        return {column for column in columns if self._column(column).dtype.kind in "OUT"}
+
     def targets(self, column: int) -> Targets:
-        values = dense(self.cells[:, [column]]).ravel()
+        values = self._column(column)
         if values.dtype.kind == "f":
             return Targets.of_numbers(values)
         return as_targets(values, self.height)
+
+    def _column(self, column: int) -> np.ndarray:
+        if _is_frame(self.cells):
+            return np.asarray(self.cells.iloc[:, column])
+        return dense(self.cells[:, column : column + 1]).ravel()
+
+    def _floats(self, column: int) -> Any:
+        cells = self._column(column)
+        if cells.dtype.kind in "biuf":
+            return cells
+        values = list(map(_value, cells))
+        if None in values:
+            row = values.index(None)
+            raise self.error_at(
+                row,
+                column,
+                f"{str(cells[row])[:40]!r} in {self.title(column)} is not a real number. Encode "
+                f"the column with {option('one_hot', True)}, or leave it out.",
+            )
+        return values
 
     def error_at(self, row: int, column: int | None, message: str) -> DataError:
         if self.lines:
             return DataError(message, Place(self.origin, self.lines[row]))
         where = f"row {row}" if column is None else f"row {row}, column {column}"
         return DataError(message, Place(f"{self.origin}, {where} (from 0)"))
+
+
+def raw_arrays(values: Any, what: str, **fields: Any) -> RawArrays:
+    """A matrix of any kind, with the names and categories that a DataFrame has."""
+    cells = as_cells(values, what)
+    names, kinds = list(getattr(values, "columns", ())), cells.dtypes if _is_frame(cells) else ()
+    return RawArrays(
+        cells=cells,
+        names=tuple(names) if all(isinstance(name, str) for name in names) else (),
+        nominal=frozenset(k for k, kind in enumerate(kinds) if kind.name == "category"),
+        is_mapped=isinstance(values, np.memmap),
+        **fields,
+    )
+
+
+def _is_frame(values: Any) -> bool:
+    return hasattr(values, "iloc") and values.ndim == 2
 
 
 def as_array(values: Any, what: str) -> Matrix:
@@ -72,8 +125,10 @@ def as_array(values: Any, what: str) -> Matrix:
         raise DataError(f"The rows of {what} differ in length. Make them all the same.") from None
 
 
-def as_cells(values: Any, what: str) -> Matrix:
-    cells = as_array(values, what)
+def as_cells(values: Any, what: str) -> Any:
+    """A DataFrame stays one unless it is all numbers, so that each column keeps its type."""
+    is_mixed = _is_frame(values) and any(kind.kind not in "iuf" for kind in values.dtypes)
+    cells = values if is_mixed else as_array(values, what)
     if cells.ndim != 2:
         raise DataError(
             f"{what} must have a row for each sample and a column for each feature, but its shape "
@@ -100,10 +155,26 @@ def as_targets(values: Any, rows: int) -> Targets:
     missing = np.array([_is_missing(item) for item in items])
     present = [item for item, absent in zip(items, missing, strict=True) if not absent]
     numeric = all(isinstance(item, Real | np.bool_) for item in present)
-    known = np.array(present if numeric else [str(item) for item in present])
+    known = np.array(present if numeric else _spelled_alike(list(map(str, present))))
     filled = np.zeros(rows, float if known.dtype == object else known.dtype)
     filled[~missing] = known
     return Targets(filled, missing)
+
+
+def _spelled_alike(labels: list[str]) -> list[str]:
+    """Labels that look the same all take the first one's spelling, which stays the caller's."""
+    firsts: dict[str, str] = {}
+    own = {label: firsts.setdefault(spelling(label), label) for label in dict.fromkeys(labels)}
+    return [own[label] for label in labels]
+
+
+def as_text(cell: Any) -> str:
+    """A cell as a table would hold it, with all of a number's digits."""
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    if _is_missing(cell):
+        return ""
+    return repr(float(cell)).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def finite_array(values: Any, what: str) -> np.ndarray:
@@ -133,5 +204,5 @@ def _value(cell: Any) -> float | None:
 def _is_missing(cell: Any) -> bool:
     """None, NaN, or one of pandas' own markers, known by name so that pandas need not load."""
     if isinstance(cell, float | np.floating):
-        return bool(np.isnan(cell))
+        return math.isnan(cell)
     return cell is None or type(cell).__name__ in ("NAType", "NaTType")

@@ -12,7 +12,7 @@ from svmopt._data.columns import find_columns, named
 from svmopt._data.dataset import Use
 from svmopt._data.extraction import SideData, incomplete_rows
 from svmopt._data.matrix import dense
-from svmopt._data.raw import RawData, Targets
+from svmopt._data.raw import FileOptions, RawData, Targets
 from svmopt._data.roles import has_row_labels
 from svmopt._data.sources import open_source
 from svmopt._errors import DataError, InputError, OptionError, Place, option
@@ -116,8 +116,8 @@ def _groups(given: Any, name: str) -> np.ndarray:
 
 def _label_columns(path: Path) -> list[Targets]:
     """Above labels that are text, a header is told from a label by not recurring."""
-    raw = open_source(path, header=False)
-    last = [str(cell).strip() for cell in dense(raw.cells[:, [-1]]).ravel()]
+    raw = open_source(path, FileOptions(header=False))
+    last = [cell.strip() for cell in raw.texts(raw.width - 1)]
     if last[1:] and last[0] not in last[1:]:
         raw = open_source(path)
     return [raw.targets(column) for column in range(has_row_labels(raw), raw.width)]

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -13,20 +14,23 @@ from svmopt._errors import InputError, option
 # "-" and "none" also stand for a missing number, but they are common as class labels.
 _NO_LABEL = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 _NO_NUMBER = _NO_LABEL | {"-", ".", "none"}
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 
 
 def number(cell: str) -> float | None:
     """The cell's value: NaN if it is missing, and None if it is a word."""
-    text = cell.strip().replace("−", "-")
+    if "_" in cell:  # Python reads 1_2 as twelve.
+        return None
+    try:
+        return float(cell)
+    except ValueError:
+        text = _INVISIBLE.sub("", cell).strip().replace("−", "-")
     if text.lower() in _NO_NUMBER:
         return math.nan
     if _DECIMAL_COMMA.fullmatch(text):
         text = text.replace(",", ".")
-    try:
-        return None if "_" in text else float(text)
-    except ValueError:
-        return None
+    return None if text == cell else number(text)
 
 
 def is_number(cell: str) -> bool:
@@ -38,31 +42,31 @@ def is_word(cell: str) -> bool:
     return number(cell) is None
 
 
-def parsed(cells: Sequence[str]) -> tuple[np.ndarray, list[int]]:
-    """The cells' values, and the positions of the words, whose value is NaN."""
-    try:
-        # Python reads 1_2 as twelve.
-        if "_" not in "".join(cells):
-            return np.fromiter(map(float, cells), float, len(cells)), []
-    except ValueError:
-        pass
-    values = [number(cell) for cell in cells]
-    return np.array(values, dtype=float), [i for i, value in enumerate(values) if value is None]
+def spelling(label: str) -> str:
+    """One spelling for all labels that look the same: é is a single character, spaces are plain."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", label)).split())
+
+
+def text_labels(cells: Sequence[str]) -> Targets:
+    spellings = {cell: spelling(cell) for cell in set(cells)}
+    labels = np.array(list(map(spellings.get, cells)))
+    absent = [label for label in spellings.values() if label.lower() in _NO_LABEL]
+    return Targets(labels, np.isin(labels, absent))
 
 
 def parsed_targets(cells: Sequence[str], error_at: Callable[[int, str], InputError]) -> Targets:
     """Numbers if every cell is one, else text labels. A lone word among numbers is an error."""
-    values, words = parsed(cells)
-    labels = [" ".join(cell.split()) for cell in cells]
-    missing = np.array([label.lower() in _NO_LABEL for label in labels])
-    numeric = ~np.isnan(values)
-    if not words and numeric.any():
-        return Targets.of_numbers(values)
-    counts = Counter(labels)
-    lone = [row for row in words if counts[labels[row]] == 1]
-    if lone and numeric.sum() > len(words):
-        hint = f" If this line names the columns, add {option('header', True)}." * (lone[0] == 0)
+    counts = Counter(cells)
+    values = {cell: number(cell) for cell in counts}
+    words = [cell for cell, value in values.items() if value is None]
+    numbers = sum(counts[cell] for cell, v in values.items() if v is not None and not math.isnan(v))
+    if numbers and not words:
+        return Targets.of_numbers(np.array(list(map(values.get, cells))))
+    lone = [word for word in words if counts[word] == 1]
+    if lone and numbers > sum(counts[word] for word in words):
+        row = cells.index(lone[0])
+        hint = f" If this line names the columns, add {option('header', True)}." * (row == 0)
         raise error_at(
-            lone[0], f"The target {labels[lone[0]][:40]!r} is text among numbers. Correct it.{hint}"
+            row, f"The target {lone[0].strip()[:40]!r} is text among numbers. Correct it.{hint}"
         )
-    return Targets(np.array(labels), missing)
+    return text_labels(cells)

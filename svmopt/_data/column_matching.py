@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from svmopt._data.arrays import RawArrays
 from svmopt._data.columns import named
 from svmopt._data.dataset import Layout
 from svmopt._data.labels import listed
 from svmopt._data.raw import RawData
 from svmopt._data.roles import has_row_labels
-from svmopt._errors import DataError, Place
+from svmopt._errors import DataError, Place, option
 
 
 def matched(
@@ -103,16 +104,28 @@ def _placed(raw: RawData, trained: Layout, new: dict[int, int]) -> Layout:
             if all(old in new for old in columns)
         },
         groups=trained.groups,
+        categories={new[old]: own for old, own in trained.categories.items()},
     )
 
 
 def _resized(raw: RawData, trained: Layout) -> tuple[RawData, Layout]:
     """A LIBSVM file is only as wide as its last non-zero feature."""
+    assert isinstance(raw, RawArrays)
+    if trained.categories:
+        raise DataError(
+            "The training data have one-hot columns, and LIBSVM's format cannot hold their text. "
+            "Give a table.",
+            Place(raw.origin),
+        )
     if trained.format != "libsvm":
         trained = Layout("libsvm", len(trained.feature_positions), raw.index_base)
     cells, warnings = raw.cells.copy(), raw.warnings
     cells.resize((raw.height, trained.width))
     if cells.count_nonzero() < raw.cells.count_nonzero():
         last = trained.width - 1 + raw.index_base
-        warnings += (f"Features after {last} never occur in the training data, and are left out.",)
+        warning = f"Features after {last} never occur in the training data, and are left out."
+        if raw.width == trained.width + 1 and not raw.index_base and raw.cells.indices.min():
+            warning += " If this file counts from 1, every column is shifted: predict it with "
+            warning += f"{option('index_base', 1)}."
+        warnings += (warning,)
     return replace(raw, cells=cells, warnings=warnings), trained

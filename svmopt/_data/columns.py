@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import TypeAlias
 
+from svmopt._data.cells import spelling
 from svmopt._data.labels import listed
 from svmopt._data.raw import RawData
 from svmopt._errors import DataError, Place, UnknownNameError
@@ -47,8 +48,9 @@ def find_columns(raw: RawData, columns: Columns) -> tuple[int, ...]:
 
 def named(raw: RawData, name: str) -> int | None:
     """The position of the one column with this name, if there is any."""
+    folded = spelling(name).casefold()
     matches = [i for i, other in enumerate(raw.names) if other == name] or [
-        i for i, other in enumerate(raw.names) if other.casefold() == name.casefold()
+        i for i, other in enumerate(raw.names) if spelling(other).casefold() == folded
     ]
     if len(matches) > 1:
         raise DataError(

@@ -30,7 +30,8 @@ class Layout:
     `format` is "table", "libsvm" or "arrays". `width` counts the source's columns, without targets
     that it keeps apart from them. `features`, `target` and `bound` are positions among those, and
     `features` is None when every column is one. `columns` holds their names, if any. `groups` are
-    the names in `bound` whose column labels groups, and so may hold text.
+    the names in `bound` whose column labels groups, and so may hold text. `categories` has, for
+    each feature that is one-hot encoded, the values that get a column.
     """
 
     format: str
@@ -41,6 +42,7 @@ class Layout:
     target: int | None = None
     bound: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     groups: tuple[str, ...] = ()
+    categories: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def feature_positions(self) -> Sequence[int]:
@@ -51,7 +53,7 @@ class Layout:
         return tuple(self.columns[k] for k in self.feature_positions) if self.columns else ()
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {key: value for key, value in asdict(self).items() if value or key != "categories"}
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Layout":
@@ -62,6 +64,7 @@ class Layout:
             features=None if layout.features is None else tuple(layout.features),
             bound={name: tuple(positions) for name, positions in layout.bound.items()},
             groups=tuple(layout.groups),
+            categories={int(column): tuple(own) for column, own in layout.categories.items()},
         )
 
 
@@ -88,6 +91,7 @@ class Dataset:
     sample_axes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     unlabelled: "Dataset | None" = None
     kept: tuple[np.ndarray, int] | None = None
+    is_kernel_file: bool = False
 
     @property
     def n_samples(self) -> int:

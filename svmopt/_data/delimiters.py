@@ -1,9 +1,10 @@
-"""Choose a table's delimiter, and split its lines into cells."""
+"""Choose a table's delimiter, and bring its lines into one form."""
 
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 from svmopt._data.cells import is_number
 from svmopt._errors import FormatError, Place
@@ -13,10 +14,21 @@ DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 SNIFFED_ROWS = 100
 
 
-@dataclass(frozen=True, slots=True)
-class TextRow:
+class TextRow(NamedTuple):
+    """`text` has the cells without quotes, and with tabs between them, whatever the file had."""
+
     line: int
-    cells: list[str]
+    text: str
+    starts_quoted: bool = False
+
+    @classmethod
+    def of(cls, line: int, cells: list[str], starts_quoted: bool = False) -> "TextRow":
+        text = "\0".join(cells).replace("\t", " ").replace("\n", " ").replace("\r", " ")
+        return cls(line, text.replace("\0", "\t"), starts_quoted)
+
+    @property
+    def cells(self) -> list[str]:
+        return self.text.split("\t")
 
 
 def is_comment(line: str) -> bool:
@@ -44,18 +56,28 @@ def choose_delimiter(lines: list[str]) -> str:
 
 def split(lines: list[str], delimiter: str, origin: str) -> list[TextRow]:
     """The rows that hold anything, each with the line on which it starts."""
-    reader = _reader(("" if is_comment(line) else line for line in lines), delimiter, strict=True)
-    rows, line = [], 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                rows.append(TextRow(line, cells))
-            line = reader.line_num + 1  # type: ignore[attr-defined]
-    except csv.Error as error:
-        raise FormatError(
-            f"This row cannot be split into cells ({error}). Check its quotation marks.",
-            Place(origin, line, text=lines[line - 1]),
-        ) from None
+    rows, numbered = [], enumerate(lines, 1)
+    for number, line in numbered:
+        if is_comment(line):
+            continue
+        if '"' in line:
+            onward = chain([line], (later for _, later in numbered))
+            try:
+                cells = next(_reader(onward, delimiter, strict=True))
+            except csv.Error as error:
+                raise FormatError(
+                    f"This row cannot be split into cells ({error}). Check its quotation marks.",
+                    Place(origin, number, text=line),
+                ) from None
+            row = TextRow.of(number, cells, line.startswith('"'))
+        elif delimiter == " ":
+            row = TextRow(number, "\t".join(line.split()))
+        elif delimiter == "\t":
+            row = TextRow(number, line)
+        else:
+            row = TextRow(number, line.replace("\t", " ").replace(delimiter, "\t"))
+        if row.text.strip():
+            rows.append(row)
     return rows
 
 

@@ -6,8 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import sparse
 
+from svmopt._data.cells import text_labels
 from svmopt._data.dataset import Dataset, Layout, Use
+from svmopt._data.doubts import about_totals
+from svmopt._data.labels import listed
 from svmopt._data.matrix import Matrix, dense
+from svmopt._data.one_hot import encoded
 from svmopt._data.raw import RawData, Targets
 from svmopt._errors import DataError, Place, option
 
@@ -43,7 +47,14 @@ def extract(
         incomplete[incomplete_rows(raw, values, columns, drop_missing)] = True
         return values
 
-    features = read(layout.features)
+    numeric, labels = layout.features, {}
+    if layout.categories:
+        numeric = tuple(k for k in layout.feature_positions if k not in layout.categories)
+    features = np.empty((raw.height, 0)) if numeric == () else read(numeric)
+    for column in layout.categories:
+        labels[column] = own = text_labels(raw.texts(column))
+        _check_labels(raw, own, column, drop_missing, f"The value in {raw.title(column)}")
+        incomplete |= own.missing
     bound = {}
     for name, columns in layout.bound.items():
         if name in layout.groups:
@@ -72,6 +83,10 @@ def extract(
         | dict.fromkeys(bound, (0,)),
     )
     dataset = _drop_incomplete(dataset.warned(*raw.warnings), incomplete, raw)
+    if raw.format == "table":
+        dataset = dataset.warned(*about_totals(raw, dataset))
+    if labels:
+        dataset = encoded(dataset, {k: own.values[~incomplete] for k, own in labels.items()}, raw)
     if dataset.weights is not None and not dataset.weights.any():
         raise DataError("Every weight is zero. At least one must be positive.")
     return replace(dataset, description=_description(raw, layout, dataset, side))
@@ -84,6 +99,9 @@ def incomplete_rows(
 
     With None, the error does not advise dropping it. An infinite value is always an error.
     """
+    with np.errstate(all="ignore"):  # A sum needs no memory, and is finite only if all are.
+        if np.isfinite((values.data if sparse.issparse(values) else values).sum()):
+            return np.zeros(0, dtype=int)
     if sparse.issparse(values):
         entries = values.tocoo()
         faulty = ~np.isfinite(entries.data)
@@ -146,10 +164,12 @@ def _description(raw: RawData, layout: Layout, dataset: Dataset, side: SideData)
         parts.append(left_out if dataset.targets is None else f"target in {title}")
     elif dataset.targets is None:
         parts.append("no target")
+    if columns := [raw.names[k] if raw.names else k for k in layout.categories]:
+        parts.append(f"one-hot {listed(columns)}")
     if isinstance(side.weights, int):
         parts.append(f"weights in {raw.title(side.weights)}")
-    for name, columns in layout.bound.items():
-        place = raw.title(columns[0]) if len(columns) == 1 else f"{len(columns)} columns"
+    for name, own in layout.bound.items():
+        place = raw.title(own[0]) if len(own) == 1 else f"{len(own)} columns"
         parts.append(f"{name} in {place}")
     return f"{raw.origin}: " + "; ".join(filter(None, parts))
 

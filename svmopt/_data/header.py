@@ -12,17 +12,21 @@ _SAMPLE_CELLS = 20_000
 
 @dataclass(frozen=True)
 class Heading:
-    """How many rows are titles, whether the next is a header, and any warning about that guess."""
+    """How many rows are titles, whether the next is a header, and any warning about that guess.
+
+    A header that `is_short` has no cell above the rows' names, as R's write.table leaves it.
+    """
 
     titles: int
     header: bool
     warnings: tuple[str, ...] = ()
+    is_short: bool = False
 
 
 def find_heading(
     rows: list[TextRow],
     width: int,
-    delimiter: str,
+    delimiter: str | None,
     header: bool | None,
     expected: Collection[str],
     origin: str,
@@ -30,7 +34,9 @@ def find_heading(
     """`header` overrules the guess. `expected` are names that a header would hold."""
     sample = [row.cells for row in rows[: min(SNIFFED_ROWS, 12 + _SAMPLE_CELLS // width)]]
     numeric = _numeric_columns(sample, width)
-    if named := _rows_of_names(sample, width, numeric):
+    if (named := _rows_of_names(sample, width, numeric)) and not numeric and header is None:
+        return _worded_heading(sample, named[0], expected, rows[named[0]].line)
+    if named:
         # Between spaces, a title's words can match the columns by chance, so the later row wins.
         ranked = reversed(named) if delimiter == " " and numeric else named
         fullest = max(ranked, key=lambda position: len(_filled(sample[position])))
@@ -39,6 +45,8 @@ def find_heading(
     while titles < len(sample) - 1 and _is_title(sample[titles], width):
         titles += 1
     if titles and header is not False:
+        if _names_rows(rows[titles - 1], rows[titles:], width):
+            return Heading(titles - 1, True, is_short=True)
         _refuse_misfit_header(rows[titles - 1], width, origin)
     if header is not None:
         return Heading(titles, header)
@@ -82,6 +90,33 @@ def _is_title(cells: list[str], width: int) -> bool:
         return width > 1
     misfit = len(cells) < width or bool(_filled(cells[width:]))
     return misfit and sum(map(is_word, filled)) > sum(map(is_number, filled))
+
+
+def _worded_heading(
+    sample: list[list[str]], top: int, expected: Collection[str], line: int
+) -> Heading:
+    """In a table of nothing but words, a header is told from data by not recurring below."""
+    first, below = sample[top], sample[top + 1 :]
+    recurring = sum(any(row[k : k + 1] == [cell] for row in below) for k, cell in enumerate(first))
+    if 2 * recurring > len(first):
+        return Heading(top, False)
+    if not recurring and (len(below) >= 20 or set(expected) & set(map(str.strip, first))):
+        return Heading(top, True)
+    warning = f"Line {line} is read as a header. If it is data, add {option('header', False)}."
+    return Heading(top, True, (warning,))
+
+
+def _names_rows(above: TextRow, rows: list[TextRow], width: int) -> bool:
+    """Whether a header that is one name short stands over rows that begin with their own names."""
+    if not len(above.cells) == len(_filled(above.cells)) == width - 1:
+        return False
+    names = [row.text.partition("\t")[0].strip() for row in rows]
+    if len(set(names)) < len(names):
+        return False
+    if above.starts_quoted and all(row.starts_quoted for row in rows):
+        return True
+    counts_rows = names == [str(count) for count in range(1, len(rows) + 1)]
+    return width > 2 and (counts_rows or all(map(is_word, names)))
 
 
 def _refuse_misfit_header(row: TextRow, width: int, origin: str) -> None:

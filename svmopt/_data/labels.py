@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from svmopt._data.cells import spelling
 from svmopt._errors import DataError, OptionError, option
 
 # Beyond this many classes, with only a few samples in each, a column is a measurement or a name.
@@ -64,7 +65,7 @@ class Classes:
         if label in self.labels:
             return self.labels.index(label)
         for position, known in enumerate(self.labels):
-            if str(known) == str(label) or _number(known) == _number(label):
+            if spelling(str(known)) == spelling(str(label)) or _number(known) == _number(label):
                 return position
         raise DataError(
             f"{label!r} is not a class of the training data, which has {listed(self.labels)}."

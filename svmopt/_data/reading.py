@@ -5,17 +5,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from svmopt._data import roles
-from svmopt._data.arrays import RawArrays, as_cells, as_targets
+from svmopt._data import doubts, roles
+from svmopt._data.arrays import RawArrays, as_targets, raw_arrays
 from svmopt._data.bound import bound_array, find_side_data, located
 from svmopt._data.cells import is_word
 from svmopt._data.column_matching import matched
 from svmopt._data.columns import Column, Columns, find_column
 from svmopt._data.dataset import Dataset, Layout, Use
 from svmopt._data.extraction import SideData, extract
-from svmopt._data.raw import RawData, Targets
+from svmopt._data.libsvm import kernel_columns
+from svmopt._data.one_hot import text_columns
+from svmopt._data.raw import FileOptions, RawData, Targets
 from svmopt._data.sources import open_source
-from svmopt._errors import InputError, Place
+from svmopt._errors import InputError, Place, TooLargeError, option
+
+# A solve keeps some 130 bytes for each feature, even for one that never occurs.
+_MANY_FEATURES = 2**22
+_FEATURES_PER_VALUE = 100
 
 
 def read_data(
@@ -27,33 +33,67 @@ def read_data(
     bind: Mapping[str, Any] | None = None,
     header: bool | None = None,
     drop_missing: bool = False,
+    one_hot: bool = False,
+    sheet: str | None = None,
+    index_base: int | None = None,
     has_targets: bool = True,
     uses: Mapping[str, Use] | None = None,
 ) -> Dataset:
-    """Read training data from a file or "sklearn:NAME".
+    """Read training data from a file, "-" for standard input, "sklearn:NAME" or "toy:NAME".
 
     `weights` and the values of `bind` are columns or a file, as text, or else arrays.
     `has_targets` says whether the formulation takes any, and `uses` what it takes each name for.
     """
     expected = [target] if isinstance(target, str) and is_word(target) else []
-    raw = open_source(source, header, expected)
+    raw = open_source(source, FileOptions(header, sheet, index_base, expected))
+    _require_filled(raw)
     side = find_side_data(raw, weights, bind, uses or {})
     taken = side.taken
     declined = isinstance(target, str) and target.lower() == "none" and target not in raw.names
     column = None if declined else roles.choose_target(raw, target, features, taken, has_targets)
     chosen = roles.choose_features(raw, features, column, taken)
-    layout = Layout(
-        raw.format, raw.width, raw.index_base, raw.names, chosen, column, side.columns, side.groups
-    )
+    if kernel := kernel_columns(raw) if chosen is None else None:
+        raw, chosen = replace(raw, notes=(*raw.notes, "a precomputed kernel")), kernel
+    base = raw.index_base if index_base is None else int(index_base)
+    layout = _layout(raw, chosen, column, side, one_hot, base)
     targets = _targets(raw, layout) if has_targets and not declined else None
     dataset = _with_points(extract(raw, layout, targets, side, drop_missing), raw, bind)
 
-    warnings = roles.warnings_about_labels(raw, dataset.targets)
-    if features is None and column != 0 and 0 not in taken:
-        warnings += roles.warnings_about_features(raw)
+    warnings = doubts.about_labels(raw, dataset)
+    if features is None:
+        warnings += doubts.about_features(raw, dataset)
     if target is None and column is not None and has_targets:
-        warnings += roles.warnings_about_target(raw, column, chosen or ())
-    return dataset.warned(*warnings)
+        warnings += doubts.about_target(raw, column, chosen or ())
+    if sheet is not None and raw.sheet is None:
+        warnings.append(f"{raw.origin} is no workbook, so {option('sheet')} does not apply to it.")
+    return replace(dataset, is_kernel_file=bool(kernel)).warned(*warnings)
+
+
+def _require_filled(raw: RawData) -> None:
+    """Refuse a few sparse values with an index that is out of all proportion to them."""
+    values = raw.cells.size if isinstance(raw, RawArrays) else raw.width
+    if raw.width > max(_MANY_FEATURES, _FEATURES_PER_VALUE * values):
+        raise TooLargeError(
+            f"The data have {raw.width:,} features and only {values:,} values, so a solve would "
+            "spend its memory on features that never occur. Renumber them, up to "
+            f"{_MANY_FEATURES:,} at most.",
+            Place(raw.origin),
+        )
+
+
+def _layout(
+    raw: RawData,
+    features: tuple[int, ...] | None,
+    target: int | None,
+    side: SideData,
+    one_hot: bool,
+    index_base: int = 1,
+) -> Layout:
+    layout = Layout(
+        raw.format, raw.width, index_base, raw.names, features, target, side.columns, side.groups
+    )
+    encoded = text_columns(raw, layout.feature_positions) if one_hot else []
+    return replace(layout, categories=dict.fromkeys(encoded, ()))
 
 
 def read_like(
@@ -62,6 +102,8 @@ def read_like(
     *,
     header: bool | None = None,
     drop_missing: bool = False,
+    sheet: str | None = None,
+    index_base: int | None = None,
     has_targets: bool = True,
     bind: Mapping[str, Any] | None = None,
     uses: Mapping[str, Use] | None = None,
@@ -71,8 +113,17 @@ def read_like(
     The targets are None if the file has none, or if `has_targets` says that they are not wanted.
     With `uses`, only those names are read from the columns that training bound.
     """
-    index_base = layout.index_base if layout.format == "libsvm" else None
-    raw = open_source(source, header, layout.feature_names, index_base)
+    if index_base is None and (layout.format == "libsvm" or layout.index_base == 0):
+        index_base = layout.index_base
+    options = FileOptions(header, sheet, index_base, layout.feature_names, is_later=True)
+    raw = open_source(source, options)
+    is_open = index_base is None and raw.format == "libsvm" and raw.index_base == 1
+    if is_open and raw.width < (width := len(layout.feature_positions)):
+        warning = (
+            f"{raw.origin} has neither the index 0 nor {width}, so it may count from 0 or from 1. "
+            f"It is read from 1. To settle it, give {option('index_base', 0)} or 1."
+        )
+        raw = replace(raw, warnings=(*raw.warnings, warning))
     side = find_side_data(raw, None, bind, uses or {})
     raw, layout = matched(raw, layout, True, side.columns)
     layout = _rebound(layout, side, uses)
@@ -95,6 +146,7 @@ def as_dataset(
     *,
     sample_weight: Any = None,
     bind: Mapping[str, Any] | None = None,
+    one_hot: bool = False,
     like: Layout | None = None,
     uses: Mapping[str, Use] | None = None,
 ) -> Dataset:
@@ -102,22 +154,15 @@ def as_dataset(
 
     With the training data's layout as `like`, the columns are matched to its features.
     """
-    cells = as_cells(X, "X")
-    labels = list(getattr(X, "columns", ()))
-    raw: RawData = RawArrays(
-        cells=cells,
-        origin="X",
-        names=tuple(labels) if all(isinstance(label, str) for label in labels) else (),
-        own_targets=None if y is None or isinstance(y, str) else as_targets(y, cells.shape[0]),
-    )
+    raw: RawData = raw_arrays(X, "X", origin="X")
+    if y is not None and not isinstance(y, str):
+        raw = replace(raw, own_targets=as_targets(y, raw.height))
     grouped = dict.fromkeys(like.groups if like else (), Use("groups", (0,)))
     side = find_side_data(raw, sample_weight, bind, uses or grouped)
     column = find_column(raw, y) if isinstance(y, str) else None
     if like is None:
         chosen = roles.choose_features(raw, None, column, side.taken)
-        layout = Layout(
-            "arrays", raw.width, 1, raw.names, chosen, column, side.columns, side.groups
-        )
+        layout = _layout(raw, chosen, column, side, one_hot)
     else:
         raw, layout = matched(raw, like, False, side.columns)
         layout = replace(_rebound(layout, side, uses), target=column)
@@ -135,15 +180,11 @@ def read_bound(bind: Mapping[str, Any], uses: Mapping[str, Use]) -> dict[str, An
     }
 
 
-def with_unlabelled(
-    dataset: Dataset, source: Any, *, header: bool | None = None, drop_missing: bool = False
-) -> Dataset:
-    """Add rows without targets, from a file or an array that is laid out as the data are."""
+def with_unlabelled(dataset: Dataset, source: Any, **options: Any) -> Dataset:
+    """Add rows without targets, laid out as the data are. A file takes `read_like`'s options."""
     assert dataset.layout is not None
     if isinstance(source, str | Path):
-        rows = read_like(
-            source, dataset.layout, header=header, drop_missing=drop_missing, has_targets=False
-        )
+        rows = read_like(source, dataset.layout, has_targets=False, **options)
     else:
         try:
             rows = as_dataset(source, like=dataset.layout)

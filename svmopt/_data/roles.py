@@ -1,6 +1,5 @@
-"""Choose the columns of the features and the target, and warn where that is a guess."""
+"""Choose the columns of the features and the target."""
 
-from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -8,11 +7,6 @@ import numpy as np
 from svmopt._data.columns import Column, Columns, find_column, find_columns
 from svmopt._data.raw import RawData
 from svmopt._errors import DataError, OptionError, Place, option
-
-_TARGET_NAMES = frozenset({"class", "label", "labels", "target", "outcome"})
-_ROW_NUMBER_NAMES = frozenset({"id", "index", "row", "no", "no.", "#"})
-# With fewer rows, any column may have few values by chance.
-_ENOUGH_ROWS = 12
 
 
 def choose_target(
@@ -74,54 +68,3 @@ def choose_features(
 def has_row_labels(raw: RawData) -> bool:
     """pandas and R write each row's label first, under an empty name."""
     return raw.format == "table" and raw.width > 1 and raw.names[:1] in (("",), ("Unnamed: 0",))
-
-
-def warnings_about_features(raw: RawData) -> list[str]:
-    """Warn if the user chose no features, and the first column looks like row labels."""
-    if has_row_labels(raw):
-        return [
-            "The first column has no name, so it is taken for row labels and left out. To use it, "
-            f"list it in {option('features')}."
-        ]
-    if raw.names and raw.names[0].lower() in _ROW_NUMBER_NAMES:
-        return [f"The features include {raw.title(0)}. To leave it out, give {option('features')}."]
-    return []
-
-
-def warnings_about_target(raw: RawData, target: int, features: Collection[int]) -> list[str]:
-    """Warn if the user chose no target, and a feature looks more like one than the default."""
-    names = [name.lower() for name in raw.names]
-    if names and names[target] in _TARGET_NAMES:
-        return []
-    rivals = [column for column in features if names and names[column] in _TARGET_NAMES]
-    if raw.format == "table" and 0 in features and raw.height >= _ENOUGH_ROWS:
-        first, last = (len(set(raw.cells[:, column])) for column in (0, target))
-        few = 2 if names else min(10, raw.height // 5)
-        if first < last and 2 <= first <= few and (first == 2 or last > 2 * few):
-            rivals.append(0)
-    return [
-        f"The target is {raw.title(target)}, but {raw.title(rival)} looks like labels. If it "
-        f"is, add {option('target', rival)}."
-        for rival in rivals[:1]
-    ]
-
-
-def warnings_about_labels(raw: RawData, targets: np.ndarray | None) -> list[str]:
-    if targets is None or targets.dtype.kind != "U":
-        return []
-    counts = Counter(targets.tolist())
-    warnings = []
-    first = str(targets[0])
-    lone = [label for label, count in counts.items() if count == 1]
-    if raw.format == "table" and not raw.names and lone == [first] and len(counts) > 2:
-        warnings.append(
-            f"Only line {raw.lines[0]} has the label {first[:40]!r}. If that line names the "
-            f"columns, add {option('header', True)}."
-        )
-    spellings: dict[str, str] = {}
-    for label in counts:
-        other = spellings.setdefault(label.casefold(), label)
-        if other != label:
-            warnings.append(f"The labels {other[:40]!r} and {label[:40]!r} count as two classes.")
-            break
-    return warnings

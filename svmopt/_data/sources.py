@@ -1,75 +1,141 @@
-"""Opening a source by its name: a text file, a NumPy file, a set of scikit-learn's or a toy."""
+"""Open a source: a file or standard input, a set of scikit-learn's, or a toy.
 
-import zlib
-from collections.abc import Collection
+A file's first bytes tell its format, so its name does not matter.
+"""
+
+import bz2
+import gzip
+import io
+import lzma
+import sys
+from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import IO, Any
+from zipfile import ZipFile
 
-import numpy as np
-from scipy import sparse
-
-from svmopt._data.arrays import RawArrays, as_cells, as_targets
+from svmopt._data.arrays import RawArrays
 from svmopt._data.labels import listed
 from svmopt._data.libsvm import is_libsvm, read_libsvm
-from svmopt._data.matrix import Matrix
-from svmopt._data.raw import RawData, Targets
+from svmopt._data.named_arrays import read_matlab, read_numpy
+from svmopt._data.raw import FileOptions, RawData, Targets
 from svmopt._data.table import read_table
+from svmopt._data.table_formats import is_arff, read_arff, read_parquet, read_workbook
 from svmopt._data.toys import TOYS, toy
-from svmopt._errors import FileError, FormatError, InputError, Place, TooLargeError, unknown
+from svmopt._errors import (
+    FileError,
+    FormatError,
+    Place,
+    TooLargeError,
+    unknown,
+)
+from svmopt._files import MIB, decoded, reading
 
 BUNDLED = ("breast_cancer", "diabetes", "digits", "iris", "wine")
-_MOST_TEXT_BYTES = 512 << 20
-_MOST_ARRAY_BYTES = 8 << 30
-_FEATURE_KEYS = ("x", "features", "data", "x_train", "x_test", "arr_0")
-_TARGET_KEYS = ("y", "labels", "label", "targets", "target", "y_train", "y_test", "arr_1")
+_MOST_BYTES = 512 * MIB
+_COMPRESSED: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_ZIP, _OLD_WORKBOOK = b"PK\3\4", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+_ADVICE = {
+    (b"RDX", b"X\n\0", b"RDA"): "This is R's own format. Write the table with write.csv.",
+    (b"# Created by Octave",): "This is Octave's own format. Write it with save -v7.",
+    (b"\x89HDF",): "This is HDF5. Write the arrays with numpy.savez.",
+    (b"\x80\4\x95", b"\x80\5\x95"): "This is a pickle, which is never loaded. Write a CSV file.",
+}
 
 
-def open_source(
-    source: str | Path,
-    header: bool | None = None,
-    expected: Collection[str] = (),
-    index_base: int | None = None,
-) -> RawData:
-    """`expected` are names that a header would hold, and `index_base` is the training file's."""
-    origin = str(source)
+def open_source(source: str | Path, options: FileOptions | None = None) -> RawData:
+    origin, options = str(source), options or FileOptions()
     if origin.startswith("sklearn:"):
         return _bundled(origin)
     if origin.startswith("toy:"):
         return toy(origin)
-    path = Path(source)
     try:
-        if path.suffix.lower() in (".npz", ".npy"):
-            return _numpy_file(path, origin)
-        lines = _lines(path, origin)
+        if source == "-":
+            return _read(_in_memory(sys.stdin.buffer, "standard input"), "standard input", options)
+        with open(source, "rb") as file:
+            if not file.seekable():
+                return _read(_in_memory(file, origin), origin, options)
+            if file.peek().startswith(b"\x93NUMPY"):
+                return read_numpy(Path(source), origin)
+            return _read(file, origin, options)
     except FileNotFoundError:
-        raise FileError(f"There is no such file.{_suggestion(path)}", Place(origin)) from None
+        hint = _suggestion(Path(source))
+        raise FileError(f"There is no such file.{hint}", Place(origin)) from None
     except OSError as error:
         raise FileError(f"The file cannot be read: {error.strerror}.", Place(origin)) from None
+
+
+def _read(file: IO[bytes], origin: str, options: FileOptions) -> RawData:
+    for start, unpack in _COMPRESSED.items():
+        if _starts(file, start):
+            with reading("The compressed file is damaged or cut short.", Place(origin)):
+                file = _in_memory(unpack(file), origin)
+    if _starts(file, _ZIP):
+        with reading("The zip file is damaged or cut short.", Place(origin)):
+            archive = ZipFile(file)
+            names = [n for n in archive.namelist() if n[-1] != "/" and "__MACOSX/" not in n]
+            file.seek(0)
+            if any(name.endswith(".npy") for name in names):
+                return read_numpy(file, origin)
+            if not _WORKBOOK_PARTS.intersection(names):
+                if len(names) != 1:
+                    raise FormatError(f"The zip file holds {listed(names)}. Unpack it first.")
+                file = _in_memory(archive.open(names[0]), origin)
+    if _starts(file, _ZIP, _OLD_WORKBOOK):
+        return read_workbook(file, origin, options)
+    if _starts(file, b"\x93NUMPY"):
+        return read_numpy(file, origin)
+    if _starts(file, b"MATLAB 5.0", b"MATLAB 7.3"):
+        return read_matlab(file, origin)
+    if _starts(file, b"PAR1\x15"):
+        return read_parquet(file, origin)
+    for starts, advice in _ADVICE.items():
+        if _starts(file, *starts):
+            raise FormatError(advice, Place(origin))
+    lines = _lines(file, origin)
+    if is_arff(lines):
+        return read_arff(lines, origin)
     if is_libsvm(lines):
-        return read_libsvm(lines, origin, index_base)
-    return read_table(lines, origin, header, expected)
+        return read_libsvm(lines, origin, options.index_base)
+    return read_table(lines, origin, options)
 
 
-def _lines(path: Path, origin: str) -> list[str]:
-    if path.stat().st_size > _MOST_TEXT_BYTES:
-        raise TooLargeError(
-            f"The file is over the limit of {_MOST_TEXT_BYTES >> 20} MiB for text. Save it as "
-            ".npz, or take a sample of its rows.",
-            Place(origin),
-        )
-    message = (
-        "The file is not UTF-8 text. Save it as CSV in UTF-8; unpack an archive, and export a "
-        "workbook, first."
-    )
+def _starts(file: IO[bytes], *starts: bytes) -> bool:
+    head = file.read(32)
+    file.seek(0)
+    return head.startswith(starts)
+
+
+def _in_memory(stream: IO[bytes], origin: str) -> io.BytesIO:
+    content = io.BytesIO()
+    while block := stream.read(MIB):
+        content.write(block)
+        if content.tell() > _MOST_BYTES:
+            raise TooLargeError(
+                f"The data are over the limit of {_MOST_BYTES // MIB} MiB for text, and for what "
+                "is unpacked or piped. Save them as .npy or .npz, or take a sample of the rows.",
+                Place(origin),
+            )
+    content.seek(0)
+    return content
+
+
+def _lines(file: IO[bytes], origin: str) -> list[str]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise FormatError(message, Place(origin, line)) from None
-    if "\0" in text:
-        raise FormatError(message, Place(origin))
-    return text.split("\n")
+        with file:
+            text = decoded(_in_memory(file, origin).getvalue())
+    except FormatError:
+        raise FormatError(
+            "This is neither text nor a format that svmopt reads. Save it as CSV in UTF-8, or "
+            "unpack it if it is an archive.",
+            Place(origin),
+        ) from None
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
 
 
 def _suggestion(path: Path) -> str:
@@ -95,56 +161,3 @@ def _bundled(origin: str) -> RawArrays:
         own_targets=Targets.of_numbers(bunch.target),
         notes=("bundled with scikit-learn",),
     )
-
-
-def _numpy_file(path: Path, origin: str) -> RawArrays:
-    try:
-        features, targets, note = _features_and_targets(_stored_arrays(path))
-        cells = as_cells(features.reshape(-1, 1) if features.ndim == 1 else features, "The array")
-        own = None if targets is None else as_targets(targets, cells.shape[0])
-    except InputError as error:
-        raise error.at(Place(origin)) from None
-    except (ValueError, KeyError, EOFError, BadZipFile, zlib.error):
-        raise FormatError(
-            "The file is damaged, is not a NumPy file, or holds pickled objects, which are never "
-            "loaded. Write it with numpy.savez(file, X=X.astype(float), y=y), with text labels as "
-            "y.astype(str).",
-            Place(origin),
-        ) from None
-    if own is not None and own.values.dtype.kind == "f":
-        own = Targets.of_numbers(own.values)
-    return RawArrays(cells=cells, origin=origin, own_targets=own, notes=(note,))
-
-
-def _stored_arrays(path: Path) -> dict[str, Matrix]:
-    stored = np.load(path, mmap_mode="r", allow_pickle=False)
-    if isinstance(stored, np.ndarray):
-        return {"array": stored}
-    with stored:
-        if sum(member.file_size for member in stored.zip.infolist()) > _MOST_ARRAY_BYTES:
-            raise TooLargeError(f"The arrays are over the limit of {_MOST_ARRAY_BYTES >> 30} GiB.")
-        if {"format", "shape", "data"} <= set(stored):
-            matrix = sparse.load_npz(path)
-            if matrix.format in ("csr", "csc", "bsr"):
-                matrix.check_format()
-            return {"X": matrix} | {key: stored[key] for key in _TARGET_KEYS if key in stored}
-        return {key: np.asarray(stored[key]) for key in stored}
-
-
-def _features_and_targets(arrays: dict[str, Matrix]) -> tuple[Matrix, np.ndarray | None, str]:
-    def named(keys: tuple[str, ...], rank: int) -> str | None:
-        """By a usual name, else the only array of its rank among at most two."""
-        found = [name for key in keys for name in arrays if name.lower() == key]
-        by_rank = [name for name in arrays if arrays[name].ndim == rank and len(arrays) <= 2]
-        return found[0] if found else by_rank[0] if len(by_rank) == 1 else None
-
-    features = next(iter(arrays)) if len(arrays) == 1 else named(_FEATURE_KEYS, 2)
-    targets = named(_TARGET_KEYS, 1)
-    if features is None or (targets is None and len(arrays) > 1):
-        raise FormatError(
-            f"Cannot tell the features and targets among the arrays {listed(arrays)}. "
-            "Name them X and y."
-        )
-    if targets is None or targets == features:
-        return arrays[features], None, "one NumPy array"
-    return arrays[features], arrays[targets], f"NumPy arrays {features!r} and {targets!r}"

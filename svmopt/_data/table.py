@@ -1,12 +1,13 @@
-"""Tables in text: CSV, TSV, and columns separated by semicolons, bars or spaces."""
+"""Tables: CSV, TSV, columns separated by semicolons, bars or spaces, and a workbook's rows."""
 
+import math
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmopt._data.cells import is_number, is_word, parsed, parsed_targets
+from svmopt._data.cells import is_number, is_word, number, parsed_targets, spelling
 from svmopt._data.delimiters import (
     DELIMITERS,
     SNIFFED_ROWS,
@@ -17,7 +18,7 @@ from svmopt._data.delimiters import (
     usual_width,
 )
 from svmopt._data.header import find_heading
-from svmopt._data.raw import RawData, Targets
+from svmopt._data.raw import FileOptions, RawData, Targets
 from svmopt._errors import DataError, FormatError, Place, option
 
 _THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
@@ -25,28 +26,44 @@ _THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RawTable(RawData):
-    """`cells` is an object array of strings, and `margin` counts empty columns left of it."""
+    """Each of `rows` has the same number of cells, with tabs between them.
 
-    delimiter: str
-    margin: int
+    `delimiter` is the file's own, if it has one, and `margin` counts empty columns on the left.
+    """
+
+    rows: list[str]
+    format: str = "table"
+    delimiter: str | None = None
+    margin: int = 0
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.rows[0].count("\t") + 1
 
     def numbers(self, columns: Sequence[int] | None = None) -> np.ndarray:
         columns = range(self.width) if columns is None else columns
-        values = np.empty((self.height, len(columns)))
-        first_words = {}
-        for position, column in enumerate(columns):
-            values[:, position], words = parsed(self.cells[:, column].tolist())
-            if words:
-                first_words[column] = words[0]
-        if first_words:
-            raise self._text_error(first_words, columns)
+        try:
+            values = self._floats(columns)
+        except ValueError:  # a gap, a word, or a number that NumPy does not know
+            values = self._floats(columns, _word_as_infinity)
+            self._refuse_words(np.isinf(values), columns)
         self._require_one_decimal_mark(columns)
         return values
 
+    def texts(self, column: int) -> list[str]:
+        after = self.width - column
+        if column < after:
+            return [row.split("\t", column + 1)[column] for row in self.rows]
+        return [row.rsplit("\t", after)[-after] for row in self.rows]
+
+    def worded(self, columns: Sequence[int]) -> set[int]:
+        values = self._floats(columns, _word_as_infinity)
+        return set(np.compress(np.isinf(values).any(axis=0), columns).tolist())
+
     def targets(self, column: int) -> Targets:
-        cells = self.cells[:, column].tolist()
+        cells = self.texts(column)
         targets = parsed_targets(cells, lambda row, message: self.error_at(row, column, message))
-        if targets.values.dtype.kind != "U":
+        if targets.values.dtype.kind != "U" and "," in "".join(cells):
             self._require_one_decimal_mark([column])
         return targets
 
@@ -54,78 +71,98 @@ class RawTable(RawData):
         number = None if column is None else self.margin + column + 1
         return DataError(message, Place(self.origin, self.lines[row], number))
 
-    def _text_error(self, first_words: dict[int, int], columns: Sequence[int]) -> DataError:
-        column = min(first_words, key=first_words.__getitem__)
-        row = first_words[column]
-        cell = self.cells[row, column].strip()
-        usable = [other for other in columns if other not in first_words]
-        if any(map(is_number, self.cells[:, column])) or cell.lstrip("-+$€£")[:1].isdigit():
+    def _floats(
+        self, columns: Sequence[int], convert: Callable[[str], float] | None = None
+    ) -> np.ndarray:
+        rows = (row.replace(",", ".") for row in self.rows)
+        return np.loadtxt(
+            rows, delimiter="\t", comments=None, usecols=columns, converters=convert, ndmin=2
+        )
+
+    def _refuse_words(self, suspect: np.ndarray, columns: Sequence[int]) -> None:
+        for row, position in zip(*np.nonzero(suspect), strict=True):
+            column = columns[position]
+            if is_word(cell := self.rows[row].split("\t")[column].strip()):
+                usable = np.compress(~suspect.any(axis=0), columns).tolist()
+                advice = self._advice(row, column, cell, usable)
+                message = f"{cell[:40]!r} in {self.title(column)} is not a number. {advice}"
+                raise self.error_at(row, column, message)
+
+    def _advice(self, row: int, column: int, word: str, usable: list[int]) -> str:
+        if any(map(is_number, self.texts(column))) or word.lstrip("-+$€£")[:1].isdigit():
             advice = "Write a plain number, without units or thousands separators"
             advice += f", or leave the column out with {option('features')}."
             if row == 0 and not self.names:
                 advice += f" If this line names the columns, add {option('header', True)}."
-        else:
-            choice = option("features", _ranges(usable) if usable else None)
-            advice = (
-                f"If it holds the labels, add {option('target', column)}. Otherwise encode it as "
-                f"numbers, or choose the numeric columns with {choice} (counted from 0)."
-            )
-        message = f"{cell[:40]!r} in {self.title(column)} is not a number. {advice}"
-        return self.error_at(row, column, message)
+            return advice
+        choice = option("features", _ranges(usable) if usable else None)
+        return (
+            f"If it holds the labels, add {option('target', column)}. Otherwise encode it with "
+            f"{option('one_hot', True)}, or choose the numeric columns with {choice} (counted "
+            "from 0)."
+        )
 
     def _require_one_decimal_mark(self, columns: Sequence[int]) -> None:
         """A comma is a decimal mark only where it cannot be a thousands separator."""
-        joined = {column: "".join(self.cells[:, column].tolist()) for column in columns}
-        commas = [
-            (row, column, cell)
-            for column in columns
-            if "," in joined[column]
-            for row, cell in enumerate(self.cells[:, column])
-            if "," in cell
-        ]
-        if not commas:
+
+        def holding(mark: str) -> Iterator[tuple[int, int, str]]:
+            for row, text in enumerate(self.rows):
+                if mark in text:
+                    cells = text.split("\t")
+                    yield from ((row, k, cells[k].strip()) for k in columns if mark in cells[k])
+
+        if (first := next(holding(","), None)) is None:
             return
-        row, column, cell = commas[0]
-        points = (c for k in columns if "." in joined[k] for c in self.cells[:, k] if "." in c)
-        if point := next(filter(is_number, points), None):
-            problem = f"{cell.strip()!r} has a comma and {point.strip()!r} has a point, so one of"
-            problem += " them may separate thousands."
-        elif self.delimiter != ";" and all(_THOUSANDS.fullmatch(c) for _, _, c in commas):
-            problem = f"The comma in {cell.strip()!r} may mark decimals or separate thousands."
+        row, column, cell = first
+        if point := next((text for _, _, text in holding(".") if is_number(text)), None):
+            problem = f"{cell!r} has a comma and {point!r} has a point, so one of them may "
+            problem += "separate thousands."
+        elif self.delimiter != ";" and all(_THOUSANDS.fullmatch(c) for _, _, c in holding(",")):
+            problem = f"The comma in {cell!r} may mark decimals or separate thousands."
         else:
             return
         advice = "Save the numbers with a decimal point and no thousands separators."
         raise self.error_at(row, column, f"{problem} {advice}")
 
 
-def read_table(
-    lines: list[str], origin: str, header: bool | None, expected: Collection[str]
-) -> RawTable:
+def _word_as_infinity(cell: str) -> float:
+    return math.inf if (value := number(cell)) is None else value
+
+
+def read_table(lines: list[str], origin: str, options: FileOptions) -> RawTable:
     delimiter = choose_delimiter(lines)
-    rows, margin = _without_margin(split(lines, delimiter, origin))
+    table = table_of(split(lines, delimiter, origin), delimiter, origin, options)
+    names = table.names or _commented_names(lines[: table.lines[0] - 1], delimiter, table)
+    notes = f"separated by {DELIMITERS[delimiter]}", "header" if names else "no header"
+    return replace(table, names=names, notes=(*notes, *table.notes))
+
+
+def table_of(
+    rows: list[TextRow], delimiter: str | None, origin: str, options: FileOptions
+) -> RawTable:
+    """The table among rows that may also hold titles, a header and empty columns at the edges."""
     if not rows:
         raise FormatError("The file holds no data.", Place(origin))
+    margin = _margin(rows)
+    if margin:
+        rows = [row._replace(text=row.text.split("\t", margin)[-1]) for row in rows]
     width = _width(rows)
-    heading = find_heading(rows, width, delimiter, header, expected, origin)
+    heading = find_heading(rows, width, delimiter, options.header, options.expected, origin)
     titles, rows = rows[: heading.titles], rows[heading.titles :]
-    _require_width(rows, width, delimiter, origin)
-    if heading.header:
-        names, rows = rows[0].cells[:width], rows[1:]
-    else:
-        names = _commented_names(lines[: rows[0].line - 1], delimiter, width, origin)
-    if not rows:
+    if heading.is_short:
+        rows[0] = rows[0]._replace(text=f"\t{rows[0].text}")
+    texts = [_fitted(row, width, delimiter, origin) for row in rows]
+    names = texts.pop(0).split("\t") if heading.header else []
+    if not texts:
         raise FormatError("The file holds no rows of numbers.", Place(origin))
-    notes = [f"separated by {DELIMITERS[delimiter]}", "header" if names else "no header"]
-    if titles:
-        notes.append(f"title skipped up to line {titles[-1].line}")
-    if all(len(row.cells) > width for row in rows):
+    notes = [f"title skipped up to line {titles[-1].line}"] if titles else []
+    if all(row.text.count("\t") >= width for row in rows[-len(texts) :]):
         notes.append("empty last column ignored")
     return RawTable(
-        cells=np.array([row.cells[:width] for row in rows], dtype=object),
+        rows=texts,
         origin=origin,
-        format="table",
-        names=tuple(" ".join(name.split()) for name in names),
-        lines=[row.line for row in rows],
+        names=tuple(map(spelling, names)),
+        lines=[row.line for row in rows[-len(texts) :]],
         notes=tuple(notes),
         warnings=heading.warnings,
         delimiter=delimiter,
@@ -133,41 +170,48 @@ def read_table(
     )
 
 
-def _without_margin(rows: list[TextRow]) -> tuple[list[TextRow], int]:
+def _margin(rows: list[TextRow]) -> int:
     margin = 0
-    while rows and not any(row.cells[margin].strip() for row in rows):
+    while not any(row.text.split("\t", margin + 1)[margin].strip() for row in rows):
         margin += 1
-    return ([TextRow(row.line, row.cells[margin:]) for row in rows] if margin else rows), margin
+    return margin
 
 
 def _width(rows: list[TextRow]) -> int:
     """The usual width, less the empty columns that a spreadsheet leaves on the right."""
     width = usual_width([row.cells for row in rows[:SNIFFED_ROWS]])
-    while not any("".join(row.cells[width - 1 : width]).strip() for row in rows):
-        width -= 1
-    return width
-
-
-def _require_width(rows: list[TextRow], width: int, delimiter: str, origin: str) -> None:
+    widest = 0
     for row in rows:
-        if len(row.cells) < width or any(map(str.strip, row.cells[width:])):
-            advice = "Complete or remove it."
-            if len(row.cells) > width:
-                advice = "Remove the extra cells, or put quotes around one that holds a separator."
-            raise FormatError(
-                f"The table has {width} columns, separated by {DELIMITERS[delimiter]}, and this "
-                f"row has {len(row.cells)}. {advice}",
-                Place(origin, row.line),
-            )
+        if (widest := max(widest, row.text.rstrip().count("\t") + 1)) >= width:
+            return width
+    return widest
 
 
-def _commented_names(above: list[str], delimiter: str, width: int, origin: str) -> list[str]:
+def _fitted(row: TextRow, width: int, delimiter: str | None, origin: str) -> str:
+    """The row's text with exactly `width` cells. Those that it loses must be empty."""
+    excess = row.text.count("\t") + 1 - width
+    if not excess:
+        return row.text
+    text = row.text.rsplit("\t", max(excess, 0))[0]
+    if excess > 0 and row.text[len(text) :].isspace():
+        return text
+    advice = "Complete or remove it."
+    if excess > 0:
+        advice = "Remove the extra cells, or put quotes around one that holds a separator."
+    separated = f", separated by {DELIMITERS[delimiter]}" if delimiter else ""
+    raise FormatError(
+        f"The table has {width} columns{separated}, and this row has {width + excess}. {advice}",
+        Place(origin, row.line),
+    )
+
+
+def _commented_names(above: list[str], delimiter: str, table: RawTable) -> tuple[str, ...]:
     """numpy.savetxt writes its header as a comment."""
     if not (above and is_comment(above[-1])) or '"' in above[-1]:
-        return []
-    rows = split([above[-1].lstrip()[1:]], delimiter, origin)
-    names = rows[0].cells if rows else []
-    return names if len(names) == width and all(map(is_word, names)) else []
+        return ()
+    rows = split([above[-1].lstrip()[1:]], delimiter, table.origin)
+    names = tuple(map(spelling, rows[0].cells)) if rows else ()
+    return names if len(names) == table.width and all(map(is_word, names)) else ()
 
 
 def _ranges(columns: list[int]) -> str:

@@ -1,6 +1,8 @@
 """Read text up to a limit, and write a file so that it is either whole or as it was."""
 
+import locale
 import os
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -31,10 +33,17 @@ def read_bytes(opener: Opener, limit: int) -> bytes:
 
 
 def decoded(content: bytes) -> str:
-    """Text in the encoding of its byte-order mark, or else in UTF-8, or else in Windows-1252."""
-    from bs4 import UnicodeDammit
+    """Text in the encoding of its byte-order mark, or else in UTF-8, or else in a code page.
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    Latin-1 takes any byte, so words in an unknown code page at least stay distinct.
+    """
+    if content.isascii():  # spares most files the import
+        text = content.decode()
+    else:
+        from bs4 import UnicodeDammit
+
+        encodings = ["utf-8", locale.getencoding(), "windows-1252", "latin-1"]
+        text = UnicodeDammit(content, user_encodings=encodings).unicode_markup or ""
     if "\0" in text:
         raise FormatError("This is not a text file. Save it as text, in UTF-8.")
     return text
@@ -46,6 +55,19 @@ def read_text(path: str | Path) -> str:
         return decoded(read_bytes(on_disk(path), MIB))
     except InputError as error:
         raise error.at(Place(str(path))) from None
+
+
+@contextmanager
+def reading(damage: str, place: Place | None = None) -> Iterator[None]:
+    """Report as `damage` whatever a library raises on a file, which may be anything at all."""
+    try:
+        yield
+    except InputError as error:
+        raise error if str(error.place) else error.at(place) from None
+    except MemoryError:
+        raise TooLargeError("The file does not fit in memory, or is damaged.", place) from None
+    except Exception as error:
+        raise FormatError(damage, place) from error
 
 
 def write_text(path: str | Path, text: str) -> None:
@@ -73,8 +95,14 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
 
 def require_writable(path: str | Path, *inputs: object) -> None:
     """Refuse a path that cannot be written, or that is one of the command's `inputs`."""
-    target, place = Path(path).resolve(), Place(str(path))
-    if target.exists() and not target.is_file():
+    target, place = Path(os.path.realpath(path)), Place(str(path))
+    try:
+        is_special = not stat.S_ISREG(target.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        is_special = False
+    except OSError as error:
+        raise FileError(f"Cannot write the file: {error.strerror}.", place) from None
+    if is_special:
         raise FileError("This is not a regular file. Give a file's name.", place)
     if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
         raise FileError("Cannot write there: the folder is missing or read-only.", place)

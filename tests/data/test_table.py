@@ -98,7 +98,6 @@ def test_every_digit_and_label_survives(tmp_path_factory, table, marks, header, 
         ("1\n2\n3\n", "No column is left"),
         ("u,v,label\n", "no rows"),
         ("\n \n", "no data"),
-        ("é,v,label\n3,3,1\n".encode("latin-1"), "line 1.*UTF-8"),
         (NAMED.encode("utf-16-le"), "UTF-8"),
     ],
 )

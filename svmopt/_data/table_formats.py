@@ -1,0 +1,112 @@
+"""Tables that a library reads for us: workbooks, Parquet and ARFF."""
+
+import re
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import IO
+
+from svmopt._data.arrays import RawArrays, as_text, raw_arrays
+from svmopt._data.cells import spelling
+from svmopt._data.delimiters import TextRow, is_comment
+from svmopt._data.labels import listed
+from svmopt._data.raw import FileOptions
+from svmopt._data.table import RawTable, table_of
+from svmopt._errors import FormatError, Place, TooLargeError, UnsupportedError, option, unknown
+from svmopt._files import reading
+
+_MOST_ARFF_CELLS = 100_000_000
+_ARFF_TYPE = re.compile(r"""(\s*@attribute\s+(?:'.*?'|".*?"|\S+))\s+(integer|date)\b.*""", re.I)
+
+
+def read_workbook(file: IO[bytes], origin: str, options: FileOptions) -> RawTable:
+    """The named sheet, or else the first that is neither hidden nor empty.
+
+    The name is that of the training data's sheet, so a later workbook's only sheet needs none.
+    """
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    damage = "The workbook is damaged, or has a password. Save it again, as .xlsx or as CSV."
+    with reading(damage, Place(origin)):
+        book = CalamineWorkbook.from_filelike(file)
+        if (sheet := options.sheet) is None or (options.is_later and len(book.sheet_names) == 1):
+            names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        elif not (names := [s for s in book.sheet_names if s.casefold() == str(sheet).casefold()]):
+            raise unknown("sheet", str(sheet), book.sheet_names)
+        sheets = (book.get_sheet_by_name(name) for name in names)
+        if (chosen := next((each for each in sheets if each.height), None)) is None:
+            raise FormatError("The sheet holds no data.")
+        top, left = chosen.start or (0, 0)
+        numbered = enumerate(chosen.to_python(), top + 1)
+        rows = [TextRow.of(line, list(map(as_text, cells))) for line, cells in numbered]
+    rows = [row for row in rows if row.text.strip() and not is_comment(row.text)]
+    table = table_of(rows, None, origin, options)
+    warnings = table.warnings
+    if others := names[names.index(chosen.name) + 1 :]:
+        advice = f"Choose one with {option('sheet')}."
+        warnings += (f"The sheet {chosen.name!r} is read, and not {listed(others)}. {advice}",)
+    notes = f"sheet {chosen.name!r}", "header" if table.names else "no header", *table.notes
+    return replace(
+        table, sheet=chosen.name, margin=left + table.margin, notes=notes, warnings=warnings
+    )
+
+
+def read_parquet(file: IO[bytes], origin: str) -> RawArrays:
+    """An index that pandas wrote is left out, unless it has a name."""
+    if not find_spec("pyarrow"):
+        raise UnsupportedError(
+            "Parquet files need the extra parquet. In svmopt's folder, run: pip install "
+            '".[parquet]"',
+            Place(origin),
+        )
+    import pandas as pd
+
+    with reading("The Parquet file is damaged or cut short.", Place(origin)):
+        frame = pd.read_parquet(file)
+        frame = frame.reset_index(drop=not any(frame.index.names))
+        return raw_arrays(frame, "The table", origin=origin, format="table", notes=("Parquet",))
+
+
+def is_arff(lines: list[str]) -> bool:
+    first = next((line for line in lines if line.strip()[:1] not in ("", "%")), "")
+    return first.lstrip().lower().startswith("@relation")
+
+
+def read_arff(lines: list[str], origin: str) -> RawTable:
+    # SciPy's reader takes no sparse rows, strings or accents, and ignores a row's surplus cells.
+    from sklearn.externals import _arff
+
+    lines = [_ARFF_TYPE.sub(_plain_type, line).strip().expandtabs(1) for line in lines]
+    numbers = [k for k, line in enumerate(lines, 1) if line[:1] not in ("", "%", "@")]
+    if not numbers:
+        raise FormatError("The file holds no data.", Place(origin))
+    if len(numbers) * sum(line.startswith("@") for line in lines) > _MOST_ARFF_CELLS:
+        raise TooLargeError(
+            f"The table is over the limit of {_MOST_ARFF_CELLS:,} cells for ARFF. Save it in "
+            "LIBSVM's format.",
+            Place(origin),
+        )
+    with reading("The ARFF file is damaged.", Place(origin)):
+        decoder = _arff.ArffDecoder()
+        try:
+            stored = decoder.decode(iter(lines), return_type=_arff.DENSE_GEN)
+            rows = []
+            for _ in numbers:
+                rows.append(TextRow.of(0, list(map(as_text, next(stored["data"])))).text)
+        except _arff.ArffException as error:
+            fault = re.sub(r",? (at |in )?line -?\d+", "", str(error)).partition(":")[0]
+            line = error.line if error.line > 0 else numbers[len(rows)]
+            raise FormatError(f"{fault.rstrip('.')}.", Place(origin, line)) from None
+    attributes = stored["attributes"]
+    return RawTable(
+        rows=rows,
+        origin=origin,
+        names=tuple(spelling(name) for name, _ in attributes),
+        nominal=frozenset(k for k, (_, kind) in enumerate(attributes) if isinstance(kind, list)),
+        lines=numbers,
+        notes=("ARFF",),
+    )
+
+
+def _plain_type(attribute: re.Match[str]) -> str:
+    """The library would round an `integer`, which to Weka is any number, and refuse a `date`."""
+    return f"{attribute[1]} {'string' if attribute[2].lower() == 'date' else 'numeric'}"
