@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import sympy
@@ -94,6 +95,9 @@ class Formulation:
     decision_source: Literal["directive", "text", "sign"] = "directive"
     parts: tuple["Formulation", ...] = ()
 
+    def __hash__(self) -> int:
+        return hash((self.problem, self.text))
+
     @property
     def problems(self) -> tuple["Formulation", ...]:
         return self.parts or (self,)
@@ -102,7 +106,7 @@ class Formulation:
     def stated_decision(self) -> Form | None:
         return self.general_decision if self.decision is None else Piece(self.decision)
 
-    @property
+    @cached_property
     def parameters(self) -> tuple[str, ...]:
         """The names that a user sets: those of every problem, and of the decision function."""
         names = {name for part in self.problems for name in part.problem.parameters}
@@ -110,7 +114,7 @@ class Formulation:
             names |= {symbol.name for symbol in piece.value.parameters if not is_size(symbol)}
         return tuple(sorted(names))
 
-    @property
+    @cached_property
     def task(self) -> Task:
         """What is learnt, told by the kind of target that the problem holds."""
         if self.problem.of_kind(Kind.CLASSES):

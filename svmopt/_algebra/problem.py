@@ -54,6 +54,9 @@ class Problem:
     objective: Expr
     constraints: tuple[Constraint, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.objective)
+
     @property
     def sign(self) -> int:
         """The factor that turns the objective into one to minimise."""

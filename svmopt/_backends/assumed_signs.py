@@ -7,11 +7,10 @@ much changes nothing, so a solver may return any negative R², though R² = 0 is
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linprog
 
 from svmopt._algebra import ZERO, Constraint, Kind, Problem, Symbol, atom
 from svmopt._backends.interface import Instance
-from svmopt._backends.movable import movable_variables
+from svmopt._backends.movable import movable_variables, signed_scalars
 from svmopt._backends.qp.assembly import assemble
 from svmopt._backends.qp.program import Program
 from svmopt._data import Kernel
@@ -24,12 +23,11 @@ _ROUNDING = 1e-12
 def with_assumed_signs(instance: Instance, point: Point) -> Point:
     """The point with only its offsets and slacks moved, or as it is if it need not or cannot be."""
     movable = movable_variables(instance.derivation.epigraph.problem)
-    assumed = [assumption.value for assumption in instance.derivation.assumptions]
-    deficits = {
-        v: -float(point.values[v.name]) for v in movable if not v.axes and atom(v) in assumed
-    }
+    deficits = {v: -float(point.values[v.name]) for v in signed_scalars(instance.derivation)}
     if not 0 < (unit := max(deficits.values(), default=0)) < np.inf:
         return point
+    from scipy.optimize import linprog
+
     steps = _steps(instance, point, movable)
     bounds = np.tile([-np.inf, np.inf], (len(steps.cost), 1))
     for scalar, deficit in deficits.items():

@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from svmopt._algebra import Formulation
@@ -12,8 +12,11 @@ from svmopt._notation.reading import NOTHING_GIVEN, Given, read_formulation
 
 _FOLDER = Path(__file__).parent
 _STATES_A_PROBLEM = re.compile(r"\n|[<>=≤≥‖|^{$]|\\(min|max|sum)\b|^\s*(min|max)\w*\b.*\s")
+# A loop that fits one text many times reads it once.
+_read = lru_cache(maxsize=32)(read_formulation)
 
 
+@cache
 def names() -> tuple[str, ...]:
     return tuple(sorted(path.stem for path in _FOLDER.glob("*.tex")))
 
@@ -29,7 +32,7 @@ def load(form: str | Path, given: Given = NOTHING_GIVEN) -> Formulation:
     if os.path.exists(form):
         return _from_file(Path(form), given)
     if _STATES_A_PROBLEM.search(form):
-        return read_formulation(form, given=given)
+        return _read(form, given=given)
     if re.search(r"[/\\]|\.[A-Za-z]+$", form):
         return _from_file(Path(form), given)
     raise unknown("formulation", form, names())
@@ -44,4 +47,4 @@ def _from_file(path: Path, given: Given) -> Formulation:
     if not os.path.lexists(path):
         message = "There is no such file. Check the path, or take a name from `svmopt list`."
         raise FileError(message, Place(str(path)))
-    return read_formulation(read_text(path), str(path), given)
+    return _read(read_text(path), str(path), given)

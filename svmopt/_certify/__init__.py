@@ -5,6 +5,7 @@ from svmopt._certify.convexity import unproved_matrices
 from svmopt._certify.enclosure.enclose import Enclosure
 from svmopt._certify.equations import in_use
 from svmopt._certify.exact import satisfies_kkt
+from svmopt._certify.gap import squared_scalars
 from svmopt._certify.optimality import certify
 from svmopt._certify.rays import proves
 from svmopt._evaluate import Ray

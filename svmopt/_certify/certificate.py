@@ -1,7 +1,7 @@
 """What the check of a point reports."""
 
 from collections.abc import Callable
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from typing import Literal
 
 from svmopt._algebra import Constraint
@@ -53,7 +53,7 @@ class Certificate:
     @property
     def worst(self) -> float:
         """The least tolerance at which the point is certified."""
-        return max(self.relative_gap, *astuple(self.residuals))
+        return max(self.relative_gap, *vars(self.residuals).values())
 
     @property
     def certified(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from svmopt._duality import Pairing, holding, variables_in
 from svmopt._evaluate import Evaluator
 
 _MEASURED = (Kind.FEATURES, Kind.KERNEL, Kind.TARGET, Kind.DATA, Kind.SEMIDEFINITE)
+_holding = lru_cache(maxsize=256)(holding)
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,8 @@ class Family:
 
         A row without a constant may have no term that is not rounding, and takes the family's.
         """
-        terms = np.broadcast_arrays(sum(self.parts), *self.own, self.constant)
-        rows = np.where(self.holds, np.max(np.abs(terms), axis=0), 0)
+        terms = (sum(self.parts), *self.own, self.constant)
+        rows = np.where(self.holds, reduce(np.maximum, map(np.abs, terms)), 0)
         anchored = self.holds & (self.constant != 0)
         typical = np.median(rows[anchored]) if anchored.any() else 0
         family = largest(rows)
@@ -115,9 +116,7 @@ class Family:
     @property
     def _spread(self) -> float:
         """The median deviation of the targets: all that is left to measure an exact fit by."""
-        violation = self.pairing.constraint.violation
-        targets = holding(violation, *(s for s in violation.symbols if s.kind is Kind.TARGET))
-        targets -= holding(targets, *self.variables)
+        targets = _targets(self.pairing.constraint.violation)
         if not targets or not self.holds.any():
             return 0.0
         values = self.at.value(targets, self.pairing.indices)[self.holds]
@@ -126,7 +125,7 @@ class Family:
     def steepness(self, variable: Symbol) -> float:
         """How much g can change when each entry of the variable changes by 1."""
         ones = {v.name: np.ones_like(self.at.point.values[v.name]) for v in self.variables}
-        terms = holding(self.pairing.constraint.violation, variable)
+        terms = _holding(self.pairing.constraint.violation, variable)
         return largest(self.at.moved(ones).magnitudes.value(terms, self.pairing.indices))
 
 
@@ -160,6 +159,12 @@ def _borrowed_unit(family: Family, families: Sequence[Family], floor: float) -> 
         if variable in other.variables and (steepness := other.steepness(variable))
     ]
     return min(units, default=0.0)
+
+
+@lru_cache(maxsize=256)
+def _targets(violation: Expr) -> Expr:
+    terms = holding(violation, *(s for s in violation.symbols if s.kind is Kind.TARGET))
+    return terms - holding(terms, *variables_in(violation))
 
 
 @lru_cache(maxsize=256)

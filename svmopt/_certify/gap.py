@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from svmopt._algebra import atom
+from svmopt._algebra import Symbol, atom
 from svmopt._certify.constants import NEGLIGIBLE, ROUNDING
 from svmopt._certify.constraints import Family
 from svmopt._certify.equations import Equation
@@ -67,16 +68,24 @@ def _as_written(derivation: Derivation, at: Evaluator, smooth: float) -> float:
     written, epigraph = derivation.formulation.problem, derivation.epigraph
     if written.objective == epigraph.problem.objective:
         return smooth
+    squares = squared_scalars(derivation).items()
     roots = {
-        root.name: np.sqrt(np.maximum(at.point.values[definition.symbol.name], 0))
-        for root in written.variables
-        for definition in epigraph.introduced
-        if root not in epigraph.problem.variables and definition.value == atom(root) ** 2
+        root.name: np.sqrt(np.maximum(at.point.values[square.name], 0))
+        for root, square in squares
+        if root not in epigraph.problem.variables
     }
     at = at.moved(roots)
     value = float(at.value(written.objective))
     is_rounding = abs(value - smooth) <= ROUNDING * at.magnitudes.value(written.objective)
     return smooth if is_rounding else value
+
+
+@lru_cache(maxsize=64)
+def squared_scalars(derivation: Derivation) -> dict[Symbol, Symbol]:
+    """R ↦ R², for each scalar of the primal that the smooth problem has only as its square."""
+    scalars = [v for v in derivation.formulation.problem.variables if not v.axes]
+    introduced = derivation.epigraph.introduced
+    return {v: d.symbol for v in scalars for d in introduced if d.value == atom(v) ** 2}
 
 
 def _closed_form(derivation: Derivation, at: Evaluator) -> tuple[float, float] | None:

@@ -1,7 +1,11 @@
 """Arithmetic on residuals that knows what float64 can resolve."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
+
+_max = np.maximum.reduce
 
 
 def beyond(values: np.ndarray, allowance: np.ndarray | float) -> np.ndarray:
@@ -11,10 +15,17 @@ def beyond(values: np.ndarray, allowance: np.ndarray | float) -> np.ndarray:
 
 def relative(amounts: ArrayLike, units: ArrayLike) -> np.ndarray:
     """|amounts|/units, where 0/0 is 0 and what is not finite is inf."""
+    if isinstance(units, float) and 0 < units < math.inf:
+        return np.asarray(np.fmin(np.abs(amounts) / units, np.inf))
     ratios = np.where(np.equal(amounts, 0), 0.0, np.abs(amounts) / units)
-    return np.where(np.isfinite(units) & ~np.isnan(ratios), ratios, np.inf)
+    return np.where(np.isfinite(units), np.fmin(ratios, np.inf), np.inf)
 
 
 def largest(*arrays: ArrayLike) -> float:
     """The largest absolute value among them all; NaN if any is."""
-    return float(np.max([np.max(np.abs(array), initial=0) for array in arrays], initial=0))
+    found = 0.0
+    for each in arrays:
+        size = abs(each) if isinstance(each, float) else _max(np.abs(each), None, initial=0)
+        if not size <= found and not math.isnan(found):
+            found = float(size)
+    return found

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
-from svmopt._algebra import Kind, Symbol
+from svmopt._algebra import Expr, Kind, Symbol
 from svmopt._certify.curvature import diagonal_slope
 from svmopt._certify.equations import Equation
 from svmopt._certify.rounding import largest, relative
@@ -83,9 +84,12 @@ def _largest_terms(equation: Equation, at: Evaluator) -> np.ndarray:
 def _units(equation: Equation, at: Evaluator) -> np.ndarray:
     """Each entry's own largest term, as costs may differ widely. A cost of 0 takes the family's."""
     units = _largest_terms(equation, at)
-    cost = equation.gradient.select(
-        lambda t: all(f.symbol.kind is not Kind.VARIABLE for f in t.factors)
-    )
+    cost = _cost(equation.gradient)
     if not cost or equation.is_expanded(at):
         return units
     return np.where(at.value(cost, equation.indices) == 0, largest(units), units)
+
+
+@lru_cache(maxsize=256)
+def _cost(gradient: Expr) -> Expr:
+    return gradient.select(lambda t: all(f.symbol.kind is not Kind.VARIABLE for f in t.factors))

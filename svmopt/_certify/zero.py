@@ -5,6 +5,7 @@ a hard margin is on features in the millions. So it applies only where zero is p
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,7 +28,7 @@ from svmopt._evaluate import Binding, Evaluator, squares_and_rest
 def trivial_floor(lagrangian: Lagrangian, equations: Sequence[Equation], at: Evaluator) -> float:
     """The floor if the origin is feasible and the multipliers prove it optimal, else 0."""
     variables = tuple(equation.variable for equation in equations)
-    if any(term.degree(variables) == 0 for term in lagrangian.value.terms):
+    if _loss(lagrangian, variables)[-1]:
         return 0.0
     origin, size = at_origin(at, variables), 0.0
     for equation in (equation for equation in equations if not equation.is_flat(at)):
@@ -69,18 +70,28 @@ def exact_fit_level(lagrangian: Lagrangian, variables: tuple[Symbol, ...], at: E
 
     It depends on the data alone, so no point can raise it. It is 0 where a regulariser is not.
     """
+    regulariser, slacks, linear, weights, constants = _loss(lagrangian, variables)
+    if any(at.value(part) for part in regulariser):
+        return 0.0
+    residual = NEGLIGIBLE * _fitted_spread(constants, at.binding)
+    noise = at.moved({v.name: np.full_like(at.point.values[v.name], residual) for v in slacks})
+    return float(noise.magnitudes.value(linear) + residual**2 * abs(at.value(weights)))
+
+
+@lru_cache(maxsize=64)
+def _loss(
+    lagrangian: Lagrangian, variables: tuple[Symbol, ...]
+) -> tuple[tuple[Expr, ...], list[Symbol], Expr, Expr, Expr]:
+    """The regulariser's parts, the slacks, their cost, the squared losses' total weight, and the
+    terms of L without variables."""
     squares, rest = squares_and_rest(lagrangian.objective)
     losses = [s for s in squares if s.metric is None and SAMPLE in (i.axis for i in s.over)]
     slacks = [variable for variable in variables_in(rest) if SAMPLE in variable.axes]
     linear = holding(rest, *slacks)
     regulariser = (*(square.value for square in squares if square not in losses), rest - linear)
-    if any(at.value(part) for part in regulariser):
-        return 0.0
-    constants = lagrangian.value.select(lambda term: term.degree(variables) == 0)
-    residual = NEGLIGIBLE * _fitted_spread(constants, at.binding)
-    noise = at.moved({v.name: np.full_like(at.point.values[v.name], residual) for v in slacks})
     weights = total(square.weight.summed(square.over) for square in losses)
-    return float(noise.magnitudes.value(linear) + residual**2 * abs(at.value(weights)))
+    constants = lagrangian.value.select(lambda term: term.degree(variables) == 0)
+    return regulariser, slacks, linear, weights, constants
 
 
 def _fitted_spread(constants: Expr, binding: Binding) -> float:

@@ -5,6 +5,7 @@ constraint with a condition (`where`) is zero outside that condition.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 from svmopt._algebra import (
@@ -66,11 +67,11 @@ class Pairing:
     def signed(self) -> bool:
         return self.constraint.relation != "="
 
-    @property
+    @cached_property
     def atom(self) -> Expr:
         return atom(self.multiplier, *self.indices)
 
-    @property
+    @cached_property
     def term(self) -> Expr:
         """Σ λ g, its share of the Lagrangian."""
         constraint = self.constraint
@@ -84,6 +85,9 @@ class Lagrangian:
     objective: Expr
     pairings: tuple[Pairing, ...]
     value: Expr
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
 
 @dataclass(frozen=True)
@@ -274,3 +278,7 @@ class Derivation:
     recovery: Recovery
     assumptions: tuple[Assumption, ...]
     parts: tuple["Derivation", ...] = ()
+
+    def __hash__(self) -> int:
+        """Each fit looks up its symbolic work by the derivation, so this must be quick."""
+        return hash(self.lagrangian.value)

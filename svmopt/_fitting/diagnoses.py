@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from svmopt._algebra import Formulation, Kind, Symbol, atom
-from svmopt._certify import Certificate, Ray
+from svmopt._algebra import Formulation, Kind, Symbol
+from svmopt._certify import Certificate, Ray, squared_scalars
 from svmopt._duality import Derivation
 from svmopt._errors import AssumptionError, Code, Diagnosis
 from svmopt._evaluate import Binding, Point, require_assumptions
@@ -133,13 +133,6 @@ def first_rows(rows: Sequence[int], most: int) -> str:
     """Row numbers for a message, as in "3, 5 and 12 more"."""
     more = f" and {len(rows) - most} more" if len(rows) > most else ""
     return ", ".join(map(str, rows[:most])) + more
-
-
-def squared_scalars(derivation: Derivation) -> dict[Symbol, Symbol]:
-    """R ↦ R², for each scalar of the primal that the smooth problem has only as its square."""
-    scalars = [v for v in derivation.formulation.problem.variables if not v.axes]
-    introduced = derivation.epigraph.introduced
-    return {v: d.symbol for v in scalars for d in introduced if d.value == atom(v) ** 2}
 
 
 def _zero_radius(square: Symbol, limits: list[Diagnosis]) -> AssumptionError:

@@ -6,16 +6,16 @@ multiplier stays tight, and any other stays satisfied. It is searched in steps f
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linprog
 
-from svmopt._algebra import ZERO, Constraint, Problem, Symbol, atom
+from svmopt._algebra import ZERO, Constraint, Expr, Problem, Symbol
 from svmopt._backends import Program, assemble
-from svmopt._backends.movable import movable_variables
+from svmopt._backends.movable import movable_variables, signed_scalars
 from svmopt._data import Kernel
-from svmopt._duality import Derivation, Pairing
+from svmopt._duality import Derivation, Margin, Pairing, variables_in
 from svmopt._evaluate import Binding, Evaluator, Point
 
 Interval = tuple[float, float]
@@ -37,6 +37,8 @@ class _Steps:
     high: np.ndarray
 
     def least(self, cost: np.ndarray) -> np.ndarray | None:
+        from scipy.optimize import linprog
+
         bounds, zeros = np.column_stack([self.low, self.high]), np.zeros(self.tight.shape[0])
         return linprog(cost, self.loose, self.room, self.tight, zeros, bounds).x
 
@@ -59,7 +61,7 @@ def centred(
     """
     movable = movable_variables(derivation.epigraph.problem)
     scalars = [variable for variable in movable if not variable.axes]
-    if not scalars or _is_on_a_margin(derivation, binding, point, noise, scalars):
+    if not scalars or _are_pinned(derivation, binding, point, noise, scalars):
         return None
     pairings = [p for p in derivation.lagrangian.pairings if p.constraint.violation.degree(movable)]
     changes = Problem("min", movable, ZERO, tuple(_change(p, movable) for p in pairings))
@@ -82,7 +84,7 @@ def centred(
     steps = _Steps(matrix[is_tight], matrix[~is_tight], room[~is_tight] / unit, -ends, ends)
     starts = {scalar: float(point.values[scalar.name]) for scalar in columns}
     for scalar, column in columns.items():
-        if any(a.value == atom(scalar) for a in derivation.assumptions):
+        if scalar in signed_scalars(derivation):
             steps.low[column] = min(-starts[scalar] / unit, steps.reach(column)[1])
     reaches = {scalar: steps.reach(column) for scalar, column in columns.items()}
     intervals = {
@@ -108,22 +110,33 @@ def _end(start: float, step: float) -> float:
     return 0.0 if abs(start + step) <= 1e-13 * abs(start) else start + step
 
 
-def _is_on_a_margin(
+def _are_pinned(
     derivation: Derivation, binding: Binding, point: Point, noise: float, scalars: list[Symbol]
 ) -> bool:
-    """Whether a multiplier strictly inside its box settles the one scalar, as it mostly does."""
-    for margin in derivation.recovery.margins:
-        pairing, solved = margin.pairing, margin.solved
-        if margin.cap is None or solved is None or [solved.symbol] != scalars:
-            continue
-        others = (m for m in derivation.recovery.margins if m is not margin)
-        if len(pairing.indices) > 1 or any(set(m.slacks) & set(margin.slacks) for m in others):
-            continue
-        values = point.values[pairing.multiplier.name]
-        caps = Evaluator(binding).value(margin.cap, pairing.indices)
-        if ((values > noise) & (caps - values > noise)).any():
-            return True
-    return False
+    """Whether the multipliers strictly inside their boxes settle the scalars, as they mostly do."""
+    at, rows = Evaluator(binding, point), [np.empty((0, len(scalars)))]
+    for margin, tight in _pinning_margins(derivation):
+        indices, sizes = margin.pairing.indices, abs(point.values[margin.pairing.multiplier.name])
+        is_inside = sizes > noise
+        if margin.cap is not None:
+            is_inside &= at.value(margin.cap, indices) - sizes > noise
+        rows.append(at.jacobian(tight, indices, scalars)[is_inside])
+    slopes = np.concatenate(rows)
+    return bool(slopes.any()) and (not scalars[1:] or np.linalg.matrix_rank(slopes) == len(scalars))
+
+
+@lru_cache(maxsize=64)
+def _pinning_margins(derivation: Derivation) -> list[tuple[Margin, Expr]]:
+    """The margins in which only scalars can move, each with what is 0 inside the box."""
+    margins, movable = derivation.recovery.margins, movable_variables(derivation.epigraph.problem)
+    return [
+        (margin, margin.tight.where * margin.tight.violation)
+        for margin in margins
+        if margin.tight is not None
+        and len(margin.pairing.indices) == 1
+        and not any(v.axes and v in movable for v in variables_in(margin.tight.violation))
+        and not any(set(m.slacks) & set(margin.slacks) for m in margins if m is not margin)
+    ]
 
 
 def _centre(reach: Interval, origin: float) -> float:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmopt._algebra import FEATURE, QUERY, SAMPLE, Expr, Kind, Term, fresh
+from svmopt._algebra import FEATURE, QUERY, Expr, Kind, Term
 from svmopt._certify import Certificate, certify
 from svmopt._duality import Derivation
 from svmopt._evaluate import Binding, Evaluator, Point
@@ -60,5 +60,4 @@ def _is_affine(term: Term) -> bool:
 
 def _scores(decision: Expr, evaluator: Evaluator) -> np.ndarray:
     """f(x_i), with a row for each training sample."""
-    sample = fresh(SAMPLE)
-    return evaluator.value(decision.renamed({QUERY: sample}), (sample, *decision.free - {QUERY}))
+    return evaluator.value(decision, (QUERY, *decision.free - {QUERY}))

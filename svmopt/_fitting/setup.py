@@ -1,9 +1,8 @@
 """Join a formulation and a data set into the bound problems to solve."""
 
-from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import combinations
 from typing import Any
 
@@ -33,7 +32,6 @@ from svmopt._fitting.subproblem import Subproblem
 from svmopt._notation.writing import show
 
 STRATEGIES = ("ovo", "ovr")
-_recent: deque[Derivation] = deque(maxlen=16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +149,7 @@ def set_up(
         ]
         return _of_parts(formulation, parameters, parts)
     weights = class_weighted(dataset.targets, class_weight, dataset.weights)
-    derivation = _derived(formulation if weights is None else weighted(formulation))
+    derivation = _derived(formulation, weights is not None)
     parameters = parameter_values(formulation, params or {})
     kernel, further, notes = assigned_kernels(formulation, dataset, kernel, kernels)
     space = FeatureSpace(dataset.features, kernel)
@@ -203,21 +201,20 @@ def _of_parts(formulation: Formulation, parameters: dict[str, float], parts: lis
     return replace(
         parts[0],
         formulation=formulation,
-        derivation=_derived(formulation if dataset.weights is None else weighted(formulation)),
+        derivation=_derived(formulation, dataset.weights is not None),
         dataset=dataset,
         parameters=parameters,
         parts=tuple(replace(part, number=number) for number, part in enumerate(parts, start=1)),
     )
 
 
-def _derived(formulation: Formulation) -> Derivation:
+@lru_cache(maxsize=32)
+def _derived(formulation: Formulation, has_weights: bool) -> Derivation:
     """The derivation, cached because sweeps and estimators solve one formulation many times."""
-    for derivation in tuple(_recent):
-        if derivation.formulation == formulation:
-            return derivation
-    parts = tuple(map(_derived, formulation.parts))
-    _recent.append(derivation := of_parts(formulation, parts) if parts else derive(formulation))
-    return derivation
+    if has_weights:
+        return _derived(weighted(formulation), False)
+    parts = tuple(_derived(part, False) for part in formulation.parts)
+    return of_parts(formulation, parts) if parts else derive(formulation)
 
 
 def _weighted_rows(dataset: Dataset) -> np.ndarray:

@@ -1,11 +1,13 @@
 """Which multipliers are non-zero, and so which rows are support vectors."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from svmopt._algebra import SAMPLE, Expr, Kind, Symbol, Term, standard_indices
+from svmopt._algebra import SAMPLE, Constraint, Expr, Kind, Symbol, standard_indices
 from svmopt._certify import Certificate, in_use
 from svmopt._duality import Derivation, Margin, holds_samples
-from svmopt._evaluate import Binding, Point, evaluate
+from svmopt._evaluate import Binding, Evaluator, Point
 
 
 def noise_level(derivation: Derivation, point: Point, certificate: Certificate) -> float:
@@ -18,7 +20,7 @@ def noise_level(derivation: Derivation, point: Point, certificate: Certificate) 
         point.values[p.multiplier.name] for p in pairings or derivation.lagrangian.pairings
     )
     largest = max((np.abs(values).max(initial=0) for values in multipliers), default=0.0)
-    return float(largest * np.clip(1e3 * certificate.worst, 1e-13, 1e-4))
+    return float(largest * min(max(1e3 * certificate.worst, 1e-13), 1e-4))
 
 
 def support_vectors(
@@ -29,27 +31,31 @@ def support_vectors(
     Both samples of a pair count. Only the first `rows` samples, the data's own, are listed.
     """
     supporting, bound = np.zeros(rows, bool), np.zeros(rows, bool)
+    at = Evaluator(binding)
     for margin in derivation.recovery.margins:
         pairing = margin.pairing
-        counts = pairing.constraint.where * in_use(pairing.constraint.violation.select(_is_score))
         values = np.abs(point.values[pairing.multiplier.name])
-        values = values * evaluate(counts, binding, indices=pairing.indices)
+        values = values * at.value(_scored(pairing.constraint), pairing.indices)
         active = values > noise
-        capped = _at_cap(margin, values, binding, noise) | _uses_slack(derivation, margin, point)
+        capped = _at_cap(margin, values, at, noise) | _uses_slack(derivation, margin, point)
         supporting |= _samples(active, pairing.multiplier, binding)[:rows]
         bound |= _samples(active & capped, pairing.multiplier, binding)[:rows]
     return {"margin": np.flatnonzero(supporting & ~bound), "bound": np.flatnonzero(bound)}
 
 
-def _is_score(term: Term) -> bool:
-    return holds_samples(Expr([term]))
+@lru_cache(maxsize=256)
+def _scored(constraint: Constraint) -> Expr:
+    """The condition under which the constraint holds a sample's score."""
+    return constraint.where * in_use(
+        constraint.violation.select(lambda t: holds_samples(Expr([t])))
+    )
 
 
 def _samples(chosen: np.ndarray, multiplier: Symbol, binding: Binding) -> np.ndarray:
     """Which samples take part in any of the chosen entries."""
     found = np.zeros(binding.lengths[SAMPLE], bool)
     for place, axis in enumerate(multiplier.axes):
-        own = np.moveaxis(chosen, place, 0).reshape(chosen.shape[place], -1).any(axis=1)
+        own = chosen.any(axis=tuple(other for other in range(chosen.ndim) if other != place))
         if axis == SAMPLE:
             found |= own
         for end in (s for s in binding.symbols if s.kind is Kind.MAP and s.axes == (axis, SAMPLE)):
@@ -57,7 +63,7 @@ def _samples(chosen: np.ndarray, multiplier: Symbol, binding: Binding) -> np.nda
     return found
 
 
-def _at_cap(margin: Margin, values: np.ndarray, binding: Binding, noise: float) -> np.ndarray:
+def _at_cap(margin: Margin, values: np.ndarray, at: Evaluator, noise: float) -> np.ndarray:
     if margin.cap is None:
         return np.zeros(values.shape, bool)
     # Multipliers that share one slack, as a sample's classes may, share its cap.
@@ -65,7 +71,7 @@ def _at_cap(margin: Margin, values: np.ndarray, binding: Binding, noise: float) 
     own = {index for slack in margin.slacks for index in standard_indices(slack.axes)}
     shared = tuple(place for place, index in enumerate(indices) if index not in own)
     spent = values.sum(axis=shared, keepdims=True)
-    return spent >= evaluate(margin.cap, binding, indices=indices) - noise
+    return spent >= at.value(margin.cap, indices) - noise
 
 
 def _uses_slack(derivation: Derivation, margin: Margin, point: Point) -> np.ndarray:

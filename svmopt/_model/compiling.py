@@ -25,11 +25,11 @@ from svmopt._algebra import (
     substitute_parameters,
 )
 from svmopt._algebra.decision import Form, Operation, Piece, added, negated
+from svmopt._certify import squared_scalars
 from svmopt._duality import Decision
 from svmopt._errors import NoModelError
 from svmopt._evaluate import Evaluator, Point
 from svmopt._fitting import Setup, Subproblem
-from svmopt._fitting.diagnoses import squared_scalars
 from svmopt._model.decision import decision_parts
 from svmopt._model.formula import ROWS, Formula, Labelled
 from svmopt._model.machine import Machine, machine_of

@@ -1,19 +1,19 @@
 """Report the fit of one subproblem: its point by name, its certificate, and its machine."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from svmopt._algebra import FEATURE, Symbol
-from svmopt._certify import Certificate
+from svmopt._certify import Certificate, squared_scalars
 from svmopt._duality import Derivation
 from svmopt._errors import Code, Diagnosis
 from svmopt._evaluate import Evaluator, Point
 from svmopt._fitting import Fit, Setup, Subproblem
 from svmopt._fitting.caveats import caveats
-from svmopt._fitting.diagnoses import diagnose, squared_scalars
+from svmopt._fitting.diagnoses import diagnose
 from svmopt._fitting.support import noise_level, support_vectors
 from svmopt._model.compiling import Solved
 from svmopt._model.in_fractions import spelt_fractions
@@ -82,7 +82,7 @@ def conclude(setup: Setup, subproblem: Subproblem, fit: Fit, *, settle: bool = T
         proved=certificate.proved,
         _obstacles=tuple(end.obstacle for end in certificate.enclosure.ends),
         warnings=[*solution.warnings, *caveats(setup, binding, certificate, is_ours)],
-        residuals=asdict(certificate.residuals),
+        residuals=dict(vars(certificate.residuals)),
         failures=_failures(certificate, setup, subproblem),
         variables=_variables(point, setup, subproblem),
         multipliers=_by_name(multipliers, point, subproblem),

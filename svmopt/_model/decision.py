@@ -1,6 +1,7 @@
 """Split a symbolic decision function into the parts that a machine holds as numbers."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from svmopt._algebra import (
     FEATURE,
@@ -33,6 +34,7 @@ class DecisionParts:
     outputs: tuple[Index, ...]
 
 
+@lru_cache(maxsize=256)
 def decision_parts(decision: Expr | None) -> DecisionParts | None:
     """None if there is no decision function, or it needs more of a sample than its features."""
     if decision is None:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
-from svmopt._duality import Decision
+from svmopt._algebra import Formulation
+from svmopt._duality import Decision, NoDecision
 from svmopt._errors import Code, Diagnosis, NoModelError
 from svmopt._fitting import Setup
 from svmopt._model.assembling import assembled
@@ -54,7 +56,7 @@ def joined(setup: Setup, conclusions: Sequence[Conclusion], tol: float) -> Solut
         tol=tol,
         data=dataset.description + ("; scaled to [−1, 1]" if setup.scaling else "") or None,
         _source=formulation.text,
-        _reading=_reading(setup),
+        _reading=_reading(formulation, rule),
         _predictor=predictor,
         _no_model=Diagnosis(Code.NO_MODEL, obstacle) if obstacle else None,
     )
@@ -102,9 +104,9 @@ def contest(part: Solution) -> str:
     return ", ".join([*names, *([f"problem {part.problem}"] if part.problem else [])])
 
 
-def _reading(setup: Setup) -> tuple[str, ...]:
+@lru_cache(maxsize=64)
+def _reading(formulation: Formulation, rule: Decision | NoDecision) -> tuple[str, ...]:
     """How the formulation was read, so that a wrong guess is seen at once."""
-    formulation, rule = setup.formulation, setup.derivation.recovery.rule
     variables = " and ".join(
         ", ".join(map(show, part.problem.variables)) for part in formulation.problems
     )

@@ -1,10 +1,11 @@
 """The geometric margin of a classifier for two classes."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
-from svmopt._algebra import QUERY, Kind, atom
+from svmopt._algebra import QUERY, Expr, Kind, atom
 from svmopt._duality import Derivation
 from svmopt._evaluate import Binding, Point, evaluate
 from svmopt._model.machine import Machine
@@ -14,6 +15,13 @@ def geometric_margin(
     derivation: Derivation, binding: Binding, point: Point, squared_norm: float
 ) -> float | None:
     """level/‖w‖, where the one margin constraint is y f(x) ≥ level − slack."""
+    if (level := _level(derivation)) is None or not squared_norm > 0:
+        return None
+    return float(evaluate(level, binding, point)) / math.sqrt(squared_norm)
+
+
+@lru_cache(maxsize=64)
+def _level(derivation: Derivation) -> Expr | None:
     recovery, labels = derivation.recovery, derivation.formulation.problem.of_kind(Kind.LABEL)
     if not labels or len(recovery.margins) != 1 or recovery.decision is None:
         return None
@@ -21,9 +29,7 @@ def geometric_margin(
     sample = margin.pairing.indices[0]
     violation = margin.pairing.constraint.violation.select(lambda t: not t.degree(margin.slacks))
     level = violation + atom(labels[0], sample) * recovery.decision.renamed({QUERY: sample})
-    if level.free or not squared_norm > 0:
-        return None
-    return float(evaluate(level, binding, point)) / math.sqrt(squared_norm)
+    return None if level.free else level
 
 
 def squared_norm(machine: Machine, scores: np.ndarray, rows: np.ndarray) -> float:

@@ -9,6 +9,7 @@ Dividing by Σ c_i gives the shares, each row weighted by its cap, and ν = T / 
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,18 @@ _NEGLIGIBLE = 1e-9
 
 @dataclass(frozen=True)
 class FixedSum:
-    """Stationarity in `scalar` says Σ α = `value`, unless a bound on that scalar is active."""
+    """Stationarity in `scalar` says Σ α = `value`, unless a bound on that scalar is active.
+
+    `cost` is the objective's slope in the scalar, and `price` adds up its bounds' multipliers.
+    """
 
     scalar: Symbol
     value: Expr
+    cost: Expr
+    price: Expr
 
 
+@lru_cache(maxsize=64)
 def fixed_sum(derivation: Derivation) -> FixedSum | None:
     """The equation Σ α = T that the ν-property needs, or None if the dual has none."""
     margins = derivation.recovery.margins
@@ -45,7 +52,9 @@ def fixed_sum(derivation: Derivation) -> FixedSum | None:
         first = alpha_sum.terms[0]
         factor = coupling.coefficients.get(first.monomial, 0) / first.coefficient
         if coupling and coupling == alpha_sum * factor and not cost.has(Kind.VARIABLE):
-            return FixedSum(scalar, -cost / factor)
+            bounds = (p for p in derivation.lagrangian.pairings if not p.indices)
+            price = total(p.atom for p in bounds if holding(p.constraint.violation, scalar))
+            return FixedSum(scalar, -cost / factor, cost, price)
     return None
 
 
@@ -78,19 +87,15 @@ def nu_bounds(part: SampleMargins, fixed: FixedSum) -> dict[str, Any] | None:
 
 def _has_active_bound(part: SampleMargins, fixed: FixedSum) -> bool:
     """Whether ρ ≥ 0 has a multiplier, which leaves only Σ α ≥ T. Then ρ is 0, up to rounding."""
-    evaluator, derivation = part.evaluator, part.derivation
-    bounds = (p for p in derivation.lagrangian.pairings if not p.indices)
-    coupling = total(p.atom for p in bounds if holding(p.constraint.violation, fixed.scalar))
-    cost = gradient(derivation.lagrangian.objective, fixed.scalar)
-    return bool(evaluator.value(coupling) > 1e-6 * abs(evaluator.value(cost)))
+    return bool(part.evaluator.value(fixed.price) > 1e-6 * abs(part.evaluator.value(fixed.cost)))
 
 
 def _caps(part: SampleMargins) -> np.ndarray | None:
     """Each row's cap, if its constraints agree on one, as the two sides of a tube must."""
-    caps = []
+    caps, value = [], part.evaluator.value
     for margin in part.derivation.recovery.margins:
         assert margin.cap is not None
-        caps.append(part.evaluator.value(margin.cap * margin.pairing.constraint.where, (ROW,)))
+        caps.append(value(margin.cap, (ROW,)) * value(margin.pairing.constraint.where, (ROW,)))
     largest = np.max(caps, axis=0)
     agree = all(np.all((cap == 0) | np.isclose(cap, largest, atol=0)) for cap in caps)
     return largest if agree and largest.any() else None

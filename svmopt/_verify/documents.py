@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from svmopt._algebra import FEATURE, Formulation, Symbol
+from svmopt._certify import squared_scalars
 from svmopt._data import Kernel
 from svmopt._duality import Derivation
 from svmopt._errors import (
@@ -24,7 +25,6 @@ from svmopt._errors import (
 )
 from svmopt._evaluate import Point
 from svmopt._fitting import Setup, Subproblem
-from svmopt._fitting.diagnoses import squared_scalars
 from svmopt._notation.writing import show
 from svmopt._verify.answers import Claim, LazyFit, ProblemSettings
 from svmopt._verify.numbers import numeric, shaped

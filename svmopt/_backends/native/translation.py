@@ -1,10 +1,11 @@
 """Translate a dual and its data into a `BoxProgram`, and a solution of that back again."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from svmopt._algebra import SAMPLE, Symbol, atom, derivative
+from svmopt._algebra import SAMPLE, Expr, Symbol, atom, derivative
 from svmopt._backends.native.program import BoxProgram, row_scales
 from svmopt._backends.native.shape import COLUMN, ROW, BoxObjective, is_per_sample
 from svmopt._duality import Dual, Pairing, holding, variables_in
@@ -100,24 +101,22 @@ class Translation:
 
     def _signs(self, shape: BoxObjective) -> np.ndarray:
         """s, from the matrix s·sᵀ: the column of its largest diagonal entry, over its root."""
-        value, variables = self._evaluator.value, list(self._places)
+        at, variables = self._evaluator, list(self._places)
         squares = np.array(
-            [value(shape.products[v, v].renamed({COLUMN: ROW}), (ROW,)) for v in variables]
+            [at.value(_on_diagonal(shape.products[v, v]), (ROW,)) for v in variables]
         )
-        family, sample = np.unravel_index(squares.argmax(), squares.shape)
-        chosen = Point({_CHOSEN.name: np.eye(1, squares.shape[1], int(sample))[0]})
-        columns = (shape.products[v, variables[family]] * atom(_CHOSEN, COLUMN) for v in variables)
-        evaluator = self._evaluator.at(chosen)
-        column = np.concatenate([evaluator.value(c.summed([COLUMN]), (ROW,)) for c in columns])
+        family, sample = divmod(int(squares.argmax()), squares.shape[1])
+        at = at.at(Point({_CHOSEN.name: np.eye(1, squares.shape[1], sample)[0]}))
+        columns = (_chosen_column(shape.products[v, variables[family]]) for v in variables)
+        column = np.concatenate([at.value(each, (ROW,)) for each in columns])
         return column / (np.sqrt(squares.max()) or 1.0)
 
     def _bound(self, pairing: Pairing) -> _Bound:
         constraint, value = pairing.constraint, self._evaluator.value
         violation, indices = constraint.violation, constraint.indices
         (variable,) = variables_in(violation)
-        slope = derivative(violation, variable, (ROW,)).summed([ROW])
-        slopes = value(slope, indices) * value(constraint.where, indices)
-        rest = value(holding(violation, variable) - violation, indices)
+        slopes = value(_slope(violation, variable), indices) * value(constraint.where, indices)
+        rest = value(_right_side(violation, variable), indices)
         ends = np.divide(rest, slopes, out=np.zeros(len(slopes)), where=slopes != 0)
         return _Bound(pairing, self._places[variable], slopes, ends + 0.0)
 
@@ -126,5 +125,25 @@ class Translation:
         violation, indices = constraint.violation, constraint.indices
         applies = value(constraint.where, indices) != 0
         rows = self._evaluator.jacobian(violation, indices, self._places)
-        rhs = value(holding(violation, *self._places) - violation, indices)
+        rhs = value(_right_side(violation, *self._places), indices)
         return _Sums(pairing, applies, rows[applies.ravel()], rhs[applies])
+
+
+@lru_cache(maxsize=256)
+def _on_diagonal(matrix: Expr) -> Expr:
+    return matrix.renamed({COLUMN: ROW})
+
+
+@lru_cache(maxsize=256)
+def _chosen_column(matrix: Expr) -> Expr:
+    return (matrix * atom(_CHOSEN, COLUMN)).summed([COLUMN])
+
+
+@lru_cache(maxsize=256)
+def _slope(violation: Expr, variable: Symbol) -> Expr:
+    return derivative(violation, variable, (ROW,)).summed([ROW])
+
+
+@lru_cache(maxsize=256)
+def _right_side(violation: Expr, *variables: Symbol) -> Expr:
+    return holding(violation, *variables) - violation

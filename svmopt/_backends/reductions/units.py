@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import lsqr
 
 from svmopt._algebra import CLASS, SAMPLE
 from svmopt._backends.qp.program import Block, PrimalDual, Program, Sparse, diagonal
@@ -136,7 +135,9 @@ def _log_fit(peaks: Sparse, constants: np.ndarray, costs: np.ndarray) -> tuple[n
     unknowns = np.concatenate([entries.row, height + 1 + entries.col])
     places = (np.tile(np.arange(entries.nnz), 2), unknowns)
     system = sparse.csr_array((np.tile(weights, 2), places), (entries.nnz, height + width + 2))
-    logs = lsqr(system, -weights * np.log(entries.data), atol=1e-9, btol=1e-9, iter_lim=500)[0]
+    logs = sparse.linalg.lsqr(
+        system, -weights * np.log(entries.data), atol=1e-9, btol=1e-9, iter_lim=500
+    )[0]
     return np.exp(logs[:height]), np.exp(logs[height + 1 : -1])
 
 

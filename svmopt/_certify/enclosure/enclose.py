@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from svmopt._algebra import FEATURE, SAMPLE, ZERO, Constraint, Kind, Symbol, total
+from svmopt._algebra import FEATURE, SAMPLE, ZERO, Constraint, Symbol, total
 from svmopt._certify.constants import COSTLY_SLACK, MAX_EXACT_ENTRIES, MAX_EXACT_HESSIAN
 from svmopt._certify.enclosure.conditions import Conditions, conditions_of
 from svmopt._certify.enclosure.dual_value import dual_value
@@ -170,9 +170,8 @@ def _conditions(
     variables: tuple[Symbol, ...],
     at: Evaluator,
 ) -> Conditions:
-    binding = replace(at.binding, literal=True)
-    features = (s for s in binding.symbols if s.kind is Kind.FEATURES)
-    mapped = None if binding.space.is_explicit else next(features, None)
+    binding = at.binding.literally
+    mapped = None if binding.space.is_explicit else binding.features_symbol
     coefficients = {term.coefficient for term in lagrangian.value.terms}
     zeros = frozenset(c for c in coefficients if c.free_symbols and not binding.rational(c))
     has_low_rank = binding.space.is_explicit and binding.lengths[FEATURE] < binding.lengths[SAMPLE]
@@ -218,10 +217,8 @@ def _is_affordable_exactly(conditions: Conditions, at: Evaluator) -> bool:
     binding, (n, d) = at.binding, at.binding.features.shape
     if binding.kernel.name not in ("linear", "poly", "precomputed"):
         return False
-    rows = total(row.lhs for _, row in conditions.priced)
-    terms = (
-        term for expr in (conditions.objective, rows) for part in expr.parts for term in part.terms
-    )
+    exprs = (conditions.objective, *(row.lhs for _, row in conditions.priced))
+    terms = (term for expr in exprs for part in expr.parts for term in part.terms)
     entries = n * d if binding.space.is_explicit else n * n * (1 + min(d, n) // 8)
     entries += sum(math.prod(array.shape) for array in binding.arrays.values())
     entries = max(entries, *(values.size for values in at.point.values.values()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -58,11 +59,14 @@ def _is_linear(row: Constraint, unknowns: Sequence[Symbol]) -> bool:
 def _is_implied(row: Constraint, at: BallEvaluator) -> np.ndarray:
     """If a family sums to zero identically, as those of the biases b_k do, the last row follows."""
     implied = np.zeros(shape_of(row, at), dtype=bool)
-    for place, index in enumerate(row.indices):
-        if not (row.where * row.lhs).summed([index]):
-            np.moveaxis(implied, place, 0)[-1] = True
-            break
+    for place in _cancelling_axes(row)[:1]:
+        np.moveaxis(implied, place, 0)[-1] = True
     return implied
+
+
+@lru_cache(maxsize=256)
+def _cancelling_axes(row: Constraint) -> list[int]:
+    return [p for p, index in enumerate(row.indices) if not (row.where * row.lhs).summed([index])]
 
 
 @np.errstate(all="ignore")

@@ -1,6 +1,7 @@
 """Guess a small step that takes a point strictly inside its constraints. None of it is trusted."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ def rescaled(system: System, at: BallEvaluator) -> tuple[float, BallEvaluator]:
         return 0.0, at
     values = stacked_values(system.shared, at)
     violated = values.high > 0
-    slopes = (at.ball(_rate(row.lhs, unknowns), row.indices) for row in system.shared)
+    slopes = (at.ball(_rate(row.lhs, *unknowns), row.indices) for row in system.shared)
     rates = np.concatenate([slope.floats().ravel() for slope in slopes])
     steps = (
         -SAFETY * (np.maximum(values.floats(), 0) + 2 * values.error)[violated] / rates[violated]
@@ -58,7 +59,8 @@ def rescaled(system: System, at: BallEvaluator) -> tuple[float, BallEvaluator]:
     )
 
 
-def _rate(expr: Expr, unknowns: list[Symbol]) -> Expr:
+@lru_cache(maxsize=256)
+def _rate(expr: Expr, *unknowns: Symbol) -> Expr:
     """The derivative of expr((1 + ε)·unknowns) in ε."""
     return Expr(t._replace(coefficient=t.coefficient * t.degree(unknowns)) for t in expr.terms)
 

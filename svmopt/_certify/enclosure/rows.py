@@ -6,7 +6,18 @@ from math import prod
 
 import numpy as np
 
-from svmopt._algebra import CLASS, ONE, SAMPLE, Constraint, Definition, Expr, Kind, Symbol, support
+from svmopt._algebra import (
+    CLASS,
+    ONE,
+    SAMPLE,
+    ZERO,
+    Constraint,
+    Definition,
+    Expr,
+    Kind,
+    Symbol,
+    support,
+)
 from svmopt._certify.constants import MAX_JACOBIAN_ENTRIES
 from svmopt._certify.equations import in_use
 from svmopt._duality import holding, variables_in
@@ -25,12 +36,12 @@ class TooMuchWork(NoProof):
 
 def values_of(row: Constraint, at: BallEvaluator) -> Ball:
     """g, which is exactly 0 outside its condition, and where its terms cancel identically."""
-    model, used = _cancelling(row.lhs)
+    model, rest, used = _cancelling(row.lhs)
     if used == ONE:
         values = at.ball(row.lhs, row.indices)
     else:
         is_used = at.ball(used, row.indices).mid != 0
-        values = at.ball(model, row.indices).masked(is_used) + at.ball(row.lhs - model, row.indices)
+        values = at.ball(model, row.indices).masked(is_used) + at.ball(rest, row.indices)
     return values if _where(row) == ONE else values.masked(_applies(row, at))
 
 
@@ -41,13 +52,14 @@ def defined_values(definition: Definition, at: BallEvaluator) -> Ball:
 
 
 @lru_cache(maxsize=256)
-def _cancelling(expr: Expr) -> tuple[Expr, Expr]:
-    """Terms such as (w_{y_i} − w_k)ᵀx_i, and the condition k ≠ y_i outside which they are zero."""
+def _cancelling(expr: Expr) -> tuple[Expr, Expr, Expr]:
+    """Terms such as (w_{y_i} − w_k)ᵀx_i, the others, and the condition k ≠ y_i for the first
+    not to be zero."""
     if not expr.has(Kind.CLASSES):
-        return expr, ONE
+        return expr, ZERO, ONE
     scores = [v for v in variables_in(expr) if CLASS in v.axes and not _is_slack(v, expr)]
     model = holding(expr, *scores)
-    return model, in_use(model) if model else ONE
+    return model, expr - model, in_use(model) if model else ONE
 
 
 def _is_slack(variable: Symbol, expr: Expr) -> bool:

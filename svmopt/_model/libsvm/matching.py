@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
 
 from svmopt._algebra import Kind
 from svmopt._data import Dataset, real_targets
@@ -169,6 +168,8 @@ class _RowFinder:
             if dataset.weights is not None:
                 gains = np.outer(sizes, priorities)
                 is_over = abs(sizes)[:, None] > (1 + 1e-6) * self._cap * dataset.weights[rows]
+                from scipy.optimize import linear_sum_assignment
+
                 return rows[linear_sum_assignment(is_over * (2 * abs(gains).sum() or 1) - gains)[1]]
         elif dataset.weights is not None:
             sizes, priorities = abs(coefficients).max(axis=0), dataset.weights[rows]
