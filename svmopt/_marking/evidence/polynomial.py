@@ -29,6 +29,8 @@ class Polynomial:
         return _collected([*self.coefficients.items(), *coefficients_of(other).items()])
 
     def __mul__(self, other: Polynomial | Fraction) -> Polynomial | Fraction:
+        if isinstance(other, np.ndarray):
+            return NotImplemented
         ours, theirs = self.coefficients.items(), coefficients_of(other).items()
         return _collected([(tuple(sorted(p + q)), a * b) for p, a in ours for q, b in theirs])
 
