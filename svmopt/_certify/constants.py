@@ -34,7 +34,7 @@ LEAST_SPREAD = 0.1
 # follows rounds too.
 SAFETY = 3.0
 # A guess that fails is made again with margins this many times as wide.
-MARGIN_GROWTH = (1.0, 4.0, 256.0)
+MARGIN_GROWTH = (1.5, 4.0, 256.0)
 # Multiplying a point by 1 + ε costs about ε of its objective, which is harmless up to this.
 NEAR_MULTIPLE = 1e-8
 # Slacks are held fixed in a second try, if raising them cost this many times the lower end's error.

@@ -71,7 +71,7 @@ def nudged(
 ) -> BallEvaluator:
     """Solve a linear program for the shortest step that leaves a margin in each constraint.
 
-    The margin is `growth` times the constraint's error. If it is more than 1, the unknowns of
+    The margin is `growth` times the constraint's error. If it is more than 2, the unknowns of
     equalities are also moved off their bounds, so that some have room to be solved for.
     """
     rows = (*system.equalities, *system.shared)
@@ -97,7 +97,7 @@ def nudged(
     if not len(columns):
         raise NoProof
     peaks = abs(scaled[:, columns]).max(axis=0)
-    pushed = (growth > 1) * scaled[is_equality[near]][:, columns].any(axis=0)
+    pushed = (growth > 2) * scaled[is_equality[near]][:, columns].any(axis=0)
     limits = (low - point)[columns] * peaks + pushed, (high - point)[columns] * peaks - pushed
     right = -g[near] / errors[near] - ~is_equality[near]
     step = np.zeros(len(point))
@@ -122,11 +122,20 @@ def _shortest(
     low: np.ndarray,
     high: np.ndarray,
 ) -> np.ndarray:
-    """The d of least 1-norm within the limits, with matrix · d ≤ right, or = in those rows."""
-    from scipy.optimize import linprog
+    """The d of least 1-norm within the limits, with matrix · d ≤ right, or = in those rows.
 
+    At a vertex the entries with ample room can meet every row, and least squares is far quicker.
+    """
     if not (np.isfinite(matrix).all() and np.isfinite(right).all() and (low <= high).all()):
         raise NoProof
+    roomy, step = np.minimum(-low, high) > np.sqrt(AMPLE_ROOM), np.zeros(len(low))
+    unmet = is_equality | (right < 0)
+    step[roomy] = np.linalg.lstsq(matrix[unmet][:, roomy], right[unmet])[0]
+    misses = np.where(is_equality, abs(matrix @ step - right), matrix @ step - right)
+    if roomy.any() and misses.max() < 1e-3 and abs(step).max() < np.sqrt(AMPLE_ROOM):
+        return step
+    from scipy.optimize import linprog
+
     ends = np.column_stack([np.r_[low, -high], np.r_[high, -low]]).clip(0, AMPLE_ROOM)
     both = np.hstack([matrix, -matrix])
     rows = (both[~is_equality], right[~is_equality], both[is_equality], right[is_equality])

@@ -1,7 +1,9 @@
 """Mehrotra's predictor-corrector method on a block program, and an exact finish."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -76,6 +78,8 @@ class _Method:
     def __init__(self, program: BlockProgram, monitor: Monitor) -> None:
         self._program, self._monitor = program, monitor
         self._signed, self._squares = program.inequalities, program.is_kind("square")
+        # A corrector pays where it costs far less than a factorisation.
+        self._correctors = min(3, 1 + len(program.costs) // 100)
         blocks, n = program.blocks, max(1, len(program.blocks))
         own = np.square(blocks.slopes[:, : len(blocks.costs)]).sum(axis=0)
         shared = shared_diagonal(blocks, len(program.costs))
@@ -141,24 +145,14 @@ class _Method:
                 newton = self._newton(weights)
             except np.linalg.LinAlgError:
                 return
-            aim = multipliers + weights * excess
-            aim[signed] -= prices
-            step, change = newton.step(gradient, aim)
-            if len(slack):
-                slack_step = -excess[signed] - change[signed]
-                price_step = -prices - weights[signed] * slack_step
-                reach = min(1.0, _reach(slack, slack_step, prices, price_step))
-                gap = slack @ prices
-                shrinkage = (slack + reach * slack_step) @ (prices + reach * price_step) / gap
-                tight = slack_step * prices < price_step * slack
-                centre = shrinkage**3 * gap / len(slack)
-                aim[signed] += (centre - slack_step * price_step) / slack
-                step, change = newton.step(gradient, aim)
-            rise = aim + weights * change - multipliers
-            slack_step = -excess[signed] - change[signed]
-            length = min(1.0, 0.995 * _reach(slack, slack_step, prices, rise[signed]))
-            x, values = x + length * step, values + length * change
-            multipliers, slack = multipliers + length * rise, slack + length * slack_step
+            point = _Interior(multipliers, slack, signed, weights, excess)
+            step, tight = point.step(partial(newton.step, gradient), self._correctors)
+            length = min(1.0, 0.995 * step.reach)
+            x, values = x + length * step.variables, values + length * step.values
+            multipliers, slack = (
+                multipliers + length * step.multipliers,
+                slack + length * step.slack,
+            )
 
     def finish(self, visit: Solution) -> Solution | None:
         """The optimum to rounding error, if the visit's guess at the tight rows is nearly right."""
@@ -211,9 +205,58 @@ class _Method:
         return Newton(self._program, weights, 1e-20 * self._stiffness)
 
 
-def _reach(
-    slack: np.ndarray, slack_step: np.ndarray, prices: np.ndarray, price_step: np.ndarray
-) -> float:
-    """How far along the steps both stay positive, up to 2."""
-    falls = (slack_step / slack).min(initial=-0.5), (price_step / prices).min(initial=-0.5)
-    return -1 / float(min(falls))
+class _Step(NamedTuple):
+    """`reach` is how many times it can be taken before a slack or its multiplier is 0, up to 2."""
+
+    variables: np.ndarray
+    values: np.ndarray
+    multipliers: np.ndarray
+    slack: np.ndarray
+    reach: float
+
+
+class _Interior(NamedTuple):
+    """The rows at an iterate. `excess` is what each lacks of holding, given its slack."""
+
+    multipliers: np.ndarray
+    slack: np.ndarray
+    signed: slice
+    weights: np.ndarray
+    excess: np.ndarray
+
+    def step(
+        self, solve: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], correctors: int
+    ) -> tuple[_Step, np.ndarray]:
+        """The step, and the rows whose slack is falling faster than their multiplier."""
+        multipliers, slack, signed, weights, excess = self
+        prices, base = multipliers[signed], multipliers + weights * excess
+
+        def towards(products: np.ndarray | float) -> _Step:
+            """Aims at these products of slack and multiplier."""
+            aim = base.copy()
+            aim[signed] += products / slack - prices
+            step, change = solve(aim)
+            rise, room = aim + weights * change - multipliers, -excess[signed] - change[signed]
+            fall = min((room / slack).min(initial=-0.5), (rise[signed] / prices).min(initial=-0.5))
+            return _Step(step, change, rise, room, -1 / float(fall))
+
+        def products(step: _Step, length: float) -> np.ndarray:
+            return (slack + length * step.slack) * (prices + length * step.multipliers[signed])
+
+        affine = towards(0.0)
+        tight = affine.slack * prices < affine.multipliers[signed] * slack
+        if not len(slack):
+            return affine, tight
+        mean = slack @ prices / len(slack)
+        centre = mean * (products(affine, min(1.0, affine.reach)).mean() / mean) ** 3
+        step = towards(aim := centre - affine.slack * affine.multipliers[signed])
+        # Gondzio's correctors lift the few products that would stop a longer step.
+        for _ in range(correctors):
+            if step.reach > 0.9:
+                break
+            trial = products(step, min(1.0, 1.5 * step.reach + 0.2))
+            aim = aim + np.maximum(np.clip(trial, centre / 10, 10 * centre) - trial, -10 * centre)
+            if (further := towards(aim)).reach < 1.01 * step.reach:
+                break
+            step = further
+        return step, tight

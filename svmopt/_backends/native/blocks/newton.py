@@ -12,7 +12,7 @@ from scipy.linalg import lapack
 from svmopt._backends.native.blocks.program import BlockProgram, Blocks
 from svmopt._data import Matrix, dense
 
-_CACHED_ENTRIES = 1 << 15
+_CACHED_ENTRIES = 1 << 16
 # Shares of the diagonal that are added to it, in turn, until rounding leaves it definite.
 _LIFTS = (1e-15, 1e-13, 1e-11, 1e-8, 1e-5)
 
@@ -118,11 +118,16 @@ def weighted_product(left: Matrix, weights: np.ndarray, right: Matrix) -> np.nda
         used = np.flatnonzero(weights)
         kept = left[used]
         left, weights, right = kept, weights[used], kept if right is left else right[used]
+    # A matrix times its own transpose takes half the work.
+    sign = np.sign(weights.sum())
+    is_square = left is right and (sign * weights).min(initial=0.0) >= 0 and sign != 0
+    factors = np.sqrt(sign * weights) if is_square else weights
     product = np.zeros((left.shape[1], right.shape[1]))
     step = max(_CACHED_ENTRIES // max(1, left.shape[1]), 4 * left.shape[1])
     for rows in (slice(first, first + step) for first in range(0, len(weights), step)):
-        product += left[rows].T @ (right[rows] * weights[rows, None])
-    return product
+        scaled = right[rows] * factors[rows, None]
+        product += (scaled if is_square else left[rows]).T @ scaled
+    return sign * product if is_square else product
 
 
 def _as_slice(places: np.ndarray) -> slice:

@@ -44,7 +44,7 @@ class _Pieces(NamedTuple):
 def screen(translation: Translation, monitor: Monitor) -> Answer:
     """The optimum. Each failure widens the band, so at worst the whole program is solved."""
     frame, count = translation.frame, translation.count
-    width = _band_width(count, len(frame.costs))
+    width = _band_width(count, sum(places.size for _, places in frame.blocks.designs))
     is_linear = (frame.kinds[len(frame.constants) :] == "inequality").all()
     if 2 * width < count and is_linear and len(frame.blocks.constants) and not len(frame.coupled):
         rough = approximate(_subsample(translation, width), _SUBSAMPLE_ACCURACY, monitor)
@@ -54,9 +54,9 @@ def screen(translation: Translation, monitor: Monitor) -> Answer:
     return _answer(program, solve_and_finish(program, monitor))
 
 
-def _band_width(n_blocks: int, n_shared: int) -> int:
+def _band_width(n_blocks: int, n_scored: int) -> int:
     """m blocks place the kinks to within n·√(d/m) blocks, which is about m at this m."""
-    return max(_NARROWEST, 4 * n_shared, int(np.sqrt(n_shared) * n_blocks ** (2 / 3)))
+    return max(_NARROWEST, 4 * n_scored, int(np.sqrt(n_scored) * n_blocks ** (2 / 3)))
 
 
 def _answer(program: BlockProgram, solution: Solution) -> Answer:
