@@ -17,4 +17,5 @@ from svmopt._backends.reductions.side import SIDES, Side
 from svmopt._backends.reductions.standard import pose
 from svmopt._backends.reductions.units import Equilibration
 from svmopt._backends.registry import BACKENDS, backend_named, solver_names
+from svmopt._backends.shared_kernel import MOST_SHARED, SharedKernel
 from svmopt._backends.stopwatch import Stopwatch

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from svmopt._backends.qp.program import PrimalDual
+from svmopt._backends.shared_kernel import SharedKernel
 from svmopt._backends.stopwatch import Stopwatch
 from svmopt._duality import Derivation, Obstacle
 from svmopt._errors import UnsupportedError
@@ -53,6 +54,7 @@ class Request:
 
     worker: a process for solvers that cannot be interrupted.
     start: a point near the optimum, such as the solution at other parameters.
+    kernel_values: those that other fits on the same data share.
     runs: back ends append their accounts here.
     """
 
@@ -62,6 +64,7 @@ class Request:
     tol: float = 1e-6
     polish: bool = True
     start: Point | None = None
+    kernel_values: SharedKernel | None = None
     runs: list[Run] = field(default_factory=list)
     _shared: dict[object, Any] = field(default_factory=dict)
 

@@ -1,6 +1,6 @@
 """From a formulation and data to a certified point: choose a back end, certify, diagnose."""
 
-from svmopt._backends import Stopwatch
+from svmopt._backends import MOST_SHARED, SharedKernel, Stopwatch
 from svmopt._fitting.bound_names import bound_symbols, dataset_from_bindings, uses_of
 from svmopt._fitting.feature_maps import parsed_kernels
 from svmopt._fitting.fitting import Fit, fit

@@ -13,6 +13,7 @@ from svmopt._backends import (
     Instance,
     Request,
     Run,
+    SharedKernel,
     Side,
     Stopwatch,
     backend_named,
@@ -57,11 +58,12 @@ def fit(
     binding: Binding,
     options: Options = _DEFAULTS,
     start: Point | None = None,
+    shared: SharedKernel | None = None,
 ) -> Fit:
     """The derivation's assumptions must hold on the data, and its matrices be semidefinite.
 
     `start` is the point of an earlier fit of this derivation to the same samples, at other
-    parameters. It may save time, and does not change the optimum.
+    parameters. It may save time, as `shared` may, and neither changes the optimum.
     """
     instance = Instance(derivation, binding)
     if options.exact and (refusal := ExactBackend().refusal(instance, "dual")):
@@ -70,7 +72,7 @@ def fit(
         Side("dual" if options.side == "both" else options.side).dual(instance)
     with borrowed_worker(preload=("cvxpy",)) as worker:
         watch = Stopwatch(options.time_limit)
-        request = Request(instance, watch, worker, options.tol, options.polish, start)
+        request = Request(instance, watch, worker, options.tol, options.polish, start, shared)
         if options.side == "both":
             found = _both_sides(request, options.solver)
         else:

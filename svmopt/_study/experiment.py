@@ -1,15 +1,15 @@
 """One formulation on one data set, to be solved at many settings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from svmopt._algebra import Formulation
 from svmopt._data import Dataset, Kernel
-from svmopt._fitting import Options, Setup, fit, set_up
-from svmopt._model import Conclusion, Predictor, Solution, conclude, joined
+from svmopt._fitting import Options, Setup, SharedKernel, set_up
+from svmopt._model import Conclusion, Predictor, Solution, concluded, joined, shared_kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,8 @@ class Experiment:
     class_weight: str | Mapping[Any, float] | None = None
     multiclass: str | None = None
     kernels: tuple[Kernel, ...] | None = None
+    # The kernel values that all its solves share, once there has been one. A copy has its own.
+    _shared: list[SharedKernel] = field(default_factory=list, init=False)
 
     @property
     def description(self) -> str:
@@ -59,17 +61,20 @@ class Experiment:
         """`near` is an earlier trial of this experiment, which the solver may start from."""
         setup = self.setup(parameters, kernel)
         is_near = near is not None and near.setup.kernel == setup.kernel
-        starts = iter(near.conclusions if near and is_near else ())
-        conclusions = []
-        for part, subproblem in setup.programs():
-            before = next(starts, None)
-            start = before.point if before and before.solution.certified else None
-            found = fit(part.derivation, subproblem.binding, self.options, start)
-            conclusions.append(conclude(part, subproblem, found))
+        earlier = near.conclusions if near and is_near else ()
+        conclusions = concluded(setup, self.options, self._kernel_values(setup), earlier)
         return Trial(setup, conclusions, joined(setup, conclusions, self.options.tol))
 
     def on_rows(self, rows: np.ndarray, whole: Setup) -> "Experiment":
         """The experiment on some rows. `whole` knows which bound arrays run over the samples."""
         bound, axes = whole.dataset.bound, whole.dataset.sample_axes
         dataset = replace(self.dataset, bound=bound, sample_axes=axes)
-        return replace(self, dataset=dataset.take(rows, whole.space.columns(rows)))
+        part = replace(self, dataset=dataset.take(rows, whole.space.columns(rows)))
+        if not self.scale and (shared := self._kernel_values(whole)):
+            part._shared.append(shared.on(rows))
+        return part
+
+    def _kernel_values(self, setup: Setup) -> SharedKernel | None:
+        if not self._shared and (shared := shared_kernel(setup)):
+            self._shared.append(shared)
+        return self._shared[0] if self._shared and not setup.space.is_precomputed else None

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmopt._data import Kernel, real_targets
 from svmopt._errors import InputError, NoModelError, OptionError
-from svmopt._fitting import Setup
+from svmopt._fitting import MOST_SHARED, Setup
 from svmopt._model.metrics import further_scores
 from svmopt._model.quality import losses, rows_to_score
 from svmopt._study.experiment import Experiment, Trial
@@ -73,6 +73,7 @@ class CrossValidation:
         self.folds, self.metrics = folds, metrics
         self._experiment = experiment
         self._last: dict[Fold, Trial] = {}
+        self._parts: dict[Fold, Experiment] = {}
         dataset = experiment.dataset
         self._weights = np.ones(dataset.n_samples) if dataset.weights is None else dataset.weights
 
@@ -114,11 +115,14 @@ class CrossValidation:
         return means, certified
 
     def solved(self, fold: Fold, whole: Setup, kernel: Kernel) -> Trial:
-        part = self._experiment.on_rows(fold.training, whole)
+        part = self._parts.get(fold) or self._experiment.on_rows(fold.training, whole)
         trial = part.solve(whole.parameters, kernel, self._last.get(fold))
         # A precomputed kernel's matrix is too large to keep for every fold.
         if not whole.space.is_precomputed:
             self._last[fold] = trial
+            # So may be the kernel values of folds that are each scaled in their own way.
+            if not part.scale or len(self.folds) * len(fold.training) ** 2 <= MOST_SHARED**2:
+                self._parts[fold] = part
         return trial
 
     def scores(self, trial: Trial, fold: Fold, whole: Setup) -> dict[str, float]:

@@ -21,6 +21,7 @@ from svmopt._backends.native.shape import BoxObjective, box_objective, is_per_sa
 from svmopt._backends.native.threads import threads
 from svmopt._backends.native.translation import Translation
 from svmopt._backends.reductions.standard import centred
+from svmopt._backends.shared_kernel import SharedKernel
 from svmopt._duality import Dual, Obstacle
 from svmopt._errors import UnsupportedError, option
 from svmopt._evaluate import Point, Ray, Values, evaluate_definitions
@@ -61,7 +62,7 @@ class NativeBackend:
     def offers(self, request: Request, side: str) -> Iterator[Point | Ray]:
         watch, tol = request.watch, request.tol
         with watch.timing("build"):
-            solver = native_solver(request.instance, side)
+            solver = native_solver(request.instance, side, request.kernel_values)
         started = time.perf_counter()
         monitor = Monitor(watch.deadline, shows_progress=True)
         with watch.timing("solve"), closing(monitor):
@@ -77,8 +78,10 @@ class NativeBackend:
             yield from request.shared(ray_search)
 
 
-def native_solver(instance: Instance, side: str) -> "NativeSolver | blocks.PrimalSolver":
-    return NativeSolver(instance) if side == "dual" else blocks.PrimalSolver(instance)
+def native_solver(
+    instance: Instance, side: str, shared: SharedKernel | None = None
+) -> "NativeSolver | blocks.PrimalSolver":
+    return NativeSolver(instance, shared) if side == "dual" else blocks.PrimalSolver(instance)
 
 
 def _recognised(instance: Instance) -> tuple[Dual, BoxObjective] | Obstacle:
@@ -101,7 +104,7 @@ def _recognised(instance: Instance) -> tuple[Dual, BoxObjective] | Obstacle:
 class NativeSolver:
     """The native methods, set up for an instance that the back end accepts."""
 
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Instance, shared: SharedKernel | None = None) -> None:
         found = _recognised(instance)
         assert not isinstance(found, Obstacle)
         self._dual, shape = found
@@ -109,6 +112,7 @@ class NativeSolver:
         self._recovery, self._binding = instance.derivation.recovery, self._chain.problem.binding
         self._translation = Translation(self._dual, shape, self._binding)
         self._program = self._translation.program
+        self._shared = shared if self._binding.features is instance.binding.features else None
 
     def solve(self, tol: float, monitor: Monitor, start: Point | None = None) -> NativeResult:
         """`start` is a solution on the same samples, at other parameters."""
@@ -119,7 +123,7 @@ class NativeSolver:
             try:
                 with threads() as pool:
                     solution = solve_program(
-                        program, binding.space, shift, near, tol / 100, pool, monitor
+                        program, binding.space, shift, near, tol / 100, pool, monitor, self._shared
                     )
             except TimeoutError:
                 return NativeResult("time_limit")

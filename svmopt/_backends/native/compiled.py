@@ -116,6 +116,16 @@ def _pair_curvature(first: float, second: float, between: float) -> float:
 
 
 @_compiled
+def _fetch(matrix: np.ndarray, i: int, source: Any) -> None:
+    """Fill row i with signed entries of a kernel's matrix, unless that was done before."""
+    kernel, rows, signs, shift, is_fetched = source
+    if not is_fetched[i]:
+        is_fetched[i], row, given, sign = True, matrix[i], kernel[rows[i]], signs[i]
+        for k in range(len(row)):
+            row[k] = sign * signs[k] * (given[np.uint64(rows[k])] + shift)
+
+
+@_compiled
 def optimise_pairs(
     matrix: np.ndarray,
     diagonal: np.ndarray,
@@ -126,11 +136,13 @@ def optimise_pairs(
     starts: np.ndarray,
     goal: float,
     budget: int,
+    source: Any = None,
 ) -> bool:
     """SMO, in place: move amounts between variables of one group, starts[g] to starts[g + 1].
 
     The Hessian is matrix + diag(diagonal). Returns whether it took fewer than `budget` steps for
     no two gradients to differ by more than `goal` in a direction that the bounds allow.
+    With a `source` for `_fetch`, the matrix needs only its diagonal at first.
     """
     size = len(values)
     # Adding an infinity to a gradient bars a variable, at less cost than a branch.
@@ -149,6 +161,8 @@ def optimise_pairs(
         if i < 0:
             return True
 
+        if source is not None:
+            _fetch(matrix, i, source)
         members, row = slice(starts[group], starts[group + 1]), matrix[i]
         j = starts[group] + _second_order_partner(
             gradient[members],
@@ -166,6 +180,8 @@ def optimise_pairs(
         for k in (i, j):
             no_rise[k] = 0.0 if values[k] < upper[k] else np.inf
             no_fall[k] = 0.0 if values[k] > lower[k] else np.inf
+        if source is not None:
+            _fetch(matrix, j, source)
         other = matrix[j]
         for k in range(size):
             gradient[k] += step * (row[k] - other[k])

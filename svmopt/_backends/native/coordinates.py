@@ -8,9 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from svmopt._backends.native.compiled import sweep_coordinates
-from svmopt._backends.native.descent import cost_unit
 from svmopt._backends.native.monitor import Monitor
-from svmopt._backends.native.program import BoxProgram, Iterate, row_scales
+from svmopt._backends.native.program import BoxProgram, Iterate, cost_unit, row_scales
 from svmopt._data import squared_norms
 
 # The penalty on an equality adds this share to a typical variable's curvature, at the least.

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from svmopt._backends.native.dense import DenseHessian
-from svmopt._backends.native.descent import cost_unit, descend, run_smo
+from svmopt._backends.native.descent import descend, run_smo
 from svmopt._backends.native.duplicates import deduplicated
 from svmopt._backends.native.feasible import feasible_start
 from svmopt._backends.native.finish import ROUNDING, finish
@@ -18,7 +18,7 @@ from svmopt._backends.native.groups import NO_GROUP, central_prices, extremes, g
 from svmopt._backends.native.hessian import TypicalSizes
 from svmopt._backends.native.interior import solve_and_finish
 from svmopt._backends.native.monitor import Monitor
-from svmopt._backends.native.program import BoxProgram, Iterate
+from svmopt._backends.native.program import BoxProgram, Iterate, cost_unit
 from svmopt._backends.native.scores import Scores
 
 # Relative KKT violations: to start an exact round, to go from SMO to factorising, to end by SMO.

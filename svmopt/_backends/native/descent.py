@@ -6,7 +6,7 @@ from svmopt._backends.native.compiled import optimise_pairs
 from svmopt._backends.native.gram import Gram
 from svmopt._backends.native.groups import NO_GROUP, central_prices, extremes
 from svmopt._backends.native.monitor import Monitor
-from svmopt._backends.native.program import BoxProgram
+from svmopt._backends.native.program import BoxProgram, cost_unit
 from svmopt._backends.native.scores import Scores
 
 _WORKING_SET = 1024
@@ -80,12 +80,6 @@ def descend(
         scores.move_to(program.coefficients(values, gram.n_samples))
     scores.restore()
     return patience >= 0
-
-
-def cost_unit(program: BoxProgram, values: np.ndarray, objective: float) -> float:
-    """The scale of a KKT violation: one of this size makes the gap as large as the objective."""
-    total = np.abs(np.delete(values, program.slacks)).sum()
-    return max(abs(objective) / total if total else np.abs(program.linear).max(), 1e-300)
 
 
 def run_smo(

@@ -46,12 +46,17 @@ class Gram:
         self._exponents = _exponents(self.features, space.kernel)
         is_costly = not space.is_precomputed and width >= _COSTLY_WIDTH
         if is_costly and self.n_samples <= _MOST_KEPT:
-            self.features = self._square(np.arange(self.n_samples))
+            self.features = self.whole()
             self._space, self._exponents = FeatureSpace(self.features, Kernel("precomputed")), None
 
     @cached_property
     def diagonal(self) -> np.ndarray:
         return np.maximum(self._space.squared_norms() + self._shift, 0.0)
+
+    def whole(self) -> np.ndarray:
+        """K, without the shift."""
+        is_kept = self._space.is_precomputed and not sparse.issparse(self.features)
+        return self.features if is_kept else self._square(np.arange(self.n_samples))
 
     def hessian(self, program: BoxProgram) -> np.ndarray:
         """The Hessian of ½uᵀKu in the variables of a small program."""

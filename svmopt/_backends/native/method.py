@@ -11,12 +11,20 @@ from svmopt._backends.native.interior import solve_and_finish
 from svmopt._backends.native.monitor import Monitor
 from svmopt._backends.native.program import BoxProgram, Iterate
 from svmopt._backends.native.screening import screen
+from svmopt._backends.native.small import WholeKernel, by_smo, settled
 from svmopt._backends.native.threads import Threads
+from svmopt._backends.shared_kernel import MOST_SHARED, SharedKernel
 from svmopt._data import FeatureSpace, Matrix
 
 # Screening solves systems with an unknown for each feature. That is always cheap up to _NARROW
 # features, and too costly past _WIDE.
 _NARROW, _WIDE = 100, 1000
+# SMO gives way after about as long as screening takes, or as factorising the whole matrix does.
+_NARROW_PASSES, _PASSES = 20, 150
+# Loading numba takes longer than one small fit does without it. So SMO waits until this process
+# has solved small programs of this many samples in all, and more are likely to follow.
+_COMPILE_AFTER = 500
+_small_samples = 0
 
 
 def solve_program(
@@ -27,13 +35,47 @@ def solve_program(
     accuracy: float,
     threads: Threads,
     monitor: Monitor,
+    shared: SharedKernel | None = None,
 ) -> Iterate:
-    """Solve with the kernel K + shift. Only the methods for many samples start from `near`."""
-    features = space.features
-    n_samples, width = features.shape
+    """Solve with the kernel K + shift. The interior-point methods do not start from `near`."""
+    global _small_samples
     if not (program.lower < program.upper).any():
         return _only_point(program, Gram(space, shift, threads, monitor))
-    if space.is_explicit and width <= max(_NARROW, min(n_samples, _WIDE)):
+    n_samples, is_narrow = space.features.shape[0], _is_narrow(space)
+    if n_samples > SMALL and (not shared or is_narrow or len(program) > MOST_SHARED):
+        return _by_size(program, space, shift, near, accuracy, threads, monitor)
+
+    def whole(space: FeatureSpace) -> np.ndarray:
+        return np.ascontiguousarray(Gram(space, 0.0, threads, monitor).whole())
+
+    matrix = shared.matrix(space.kernel, whole) if shared else whole(space)
+    kernel = WholeKernel(space, matrix, shared.rows if shared else np.arange(n_samples), shift)
+    is_compiled = n_samples > SMALL or _small_samples >= _COMPILE_AFTER
+    _small_samples += n_samples
+    passes = _NARROW_PASSES if is_narrow else _PASSES
+    if is_compiled and (solution := by_smo(program, kernel, near, passes, monitor)):
+        return solution
+    solution = _by_size(program, space, shift, near, accuracy, threads, monitor)
+    return settled(program, kernel, solution) if solution.exact else solution
+
+
+def _is_narrow(space: FeatureSpace) -> bool:
+    n_samples, width = space.features.shape
+    return space.is_explicit and width <= max(_NARROW, min(n_samples, _WIDE))
+
+
+def _by_size(
+    program: BoxProgram,
+    space: FeatureSpace,
+    shift: float,
+    near: np.ndarray,
+    accuracy: float,
+    threads: Threads,
+    monitor: Monitor,
+) -> Iterate:
+    features = space.features
+    n_samples, width = features.shape
+    if _is_narrow(space):
         with threads.in_blas(5 * width):
             return screen(program, _with_constant(features, shift), monitor)
     if n_samples <= SMALL:

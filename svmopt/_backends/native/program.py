@@ -123,6 +123,12 @@ class Iterate:
 Transformed = tuple[BoxProgram, np.ndarray, Callable[[Iterate], Iterate]]
 
 
+def cost_unit(program: BoxProgram, values: np.ndarray, objective: float) -> float:
+    """The scale of a KKT violation: one of this size makes the gap as large as the objective."""
+    total = np.abs(values).sum(where=program.samples != SLACK)
+    return max(abs(objective) / total if total else np.abs(program.linear).max(), 1e-300)
+
+
 def row_scales(rows: np.ndarray) -> np.ndarray:
     """The largest magnitude in each row, or 1 for a row of zeros."""
     largest = np.abs(rows).max(axis=1, initial=0.0)

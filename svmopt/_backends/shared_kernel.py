@@ -1,0 +1,53 @@
+"""Kernel values that the fits on one data set share: its parameters, folds and pairs of classes.
+
+Only solvers use them. The certificate computes the support vectors' columns for itself.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from svmopt._data import FeatureSpace, Kernel, Matrix, pairwise
+
+# A matrix of this order takes 134 MB.
+MOST_SHARED = 4096
+# With gamma = "scale" each fold has a kernel of its own, so a few small matrices are kept.
+_MOST_KERNELS = 12
+_DISTANCES: dict[str, Callable[[Matrix], np.ndarray]] = {
+    "rbf": lambda features: pairwise.squared_distances(features, features, unit=0.0),
+    "laplacian": lambda features: pairwise.manhattan_distances(features, features),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class SharedKernel:
+    """A fit's samples are these `rows` of `features`. Nothing is computed until a solver asks."""
+
+    features: Matrix
+    rows: np.ndarray
+    _matrices: dict[Kernel, np.ndarray] = field(default_factory=dict)
+    _distances: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def on(self, rows: np.ndarray) -> "SharedKernel":
+        """The same store, for some of its rows."""
+        return replace(self, rows=self.rows[rows])
+
+    def matrix(self, kernel: Kernel, compute: Callable[[FeatureSpace], np.ndarray]) -> np.ndarray:
+        """K on all of `features`. From the second gamma on, it comes from kept distances."""
+        name, matrices = kernel.name, self._matrices
+        if kernel in matrices:
+            return matrices[kernel]
+        is_decay = name in _DISTANCES and any(other.name == name for other in matrices)
+        room = min(_MOST_KERNELS, MOST_SHARED**2 // self.features.shape[0] ** 2)
+        if len(matrices) >= max(1, room):
+            del matrices[next(iter(matrices))]
+        if is_decay:
+            assert isinstance(kernel.gamma, float)
+            if name not in self._distances:
+                self._distances[name] = _DISTANCES[name](self.features)
+            matrix = self._distances[name] * -kernel.gamma
+            np.exp(matrix, out=matrix)
+        else:
+            matrix = compute(FeatureSpace(self.features, kernel))
+        return matrices.setdefault(kernel, matrix)
