@@ -176,6 +176,8 @@ class Steps(_Printable):
     primal, epigraph, lagrangian, stationarity, wolfe_dual, dual, kernel_dual, kkt, recovery : Step
         Each step. `steps["dual"]` is `steps.dual`. For a model of several problems, a step shows
         each in turn.
+    compact_dual : Step
+        The dual as a paper would print it. It is the dual itself if that has no simpler form.
     subproblems : list of Steps or None
         For such a model, the derivation of each problem alone.
 
@@ -195,6 +197,7 @@ class Steps(_Printable):
     kernel_dual: Step
     kkt: Step
     recovery: Step
+    compact_dual: Step
 
     def __init__(self, derivation: _duality.Derivation, lecturers: list[lecture.Lecturer]) -> None:
         self._derivation, self._lecturers = derivation, lecturers

@@ -32,7 +32,7 @@ def derive(
             "--step",
             metavar="STEP",
             help="Print only this: primal, epigraph, lagrangian, stationarity, wolfe_dual, dual, "
-            "kernel_dual, kkt or recovery.",
+            "kernel_dual, kkt, recovery or compact_dual.",
         ),
     ] = None,
     format: Annotated[Literal["text", "latex", "markdown", "html"], Option()] = "text",

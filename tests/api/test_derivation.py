@@ -6,7 +6,9 @@ import sympy
 
 import svmopt
 
-STEPS = "primal epigraph lagrangian stationarity wolfe_dual dual kernel_dual kkt recovery"
+STEPS = (
+    "primal epigraph lagrangian stationarity wolfe_dual dual kernel_dual kkt recovery compact_dual"
+)
 
 
 def test_a_name_a_path_and_text_give_the_same_dual(tmp_path):

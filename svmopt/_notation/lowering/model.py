@@ -19,6 +19,7 @@ from svmopt._notation.lowering.forms import tagged
 from svmopt._notation.lowering.formulation import ReadProblem, read_problem
 from svmopt._notation.meaning.definitions import WrittenDefinition
 from svmopt._notation.meaning.interpret import interpret_relation
+from svmopt._notation.meaning.inverses import without_inverses
 from svmopt._notation.meaning.outline import Given, outline_of
 from svmopt._notation.meaning.selection import Passage, passage_at, select
 from svmopt._notation.meaning.spelling import Spelling
@@ -71,7 +72,7 @@ class _ModelReader:
             yield from entry.split(";")[0].relations(self.source, self.spelling)
 
     def _read(self, passage: Passage, elsewhere: Collection[str]) -> ReadProblem:
-        outline = replace(outline_of(passage, self.spelling), given=self.given)
+        outline = replace(without_inverses(outline_of(passage, self.spelling)), given=self.given)
         return read_problem(self.source, passage, outline, self.spelling, elsewhere)
 
     def _chosen(self) -> list[tuple[Passage, ReadProblem | None]]:

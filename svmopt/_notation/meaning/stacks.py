@@ -155,7 +155,8 @@ class Unstacking:
             )
             terms = (self._times(_transposed(u) if is_dot else u, v) for u, v in pairs)
             return tree.Paren(Add(tuple(terms), at=left.at), at=left.at)
-        if second and (second.across or _is_scalar(left)):
+        is_number = not any(is_capital(name) or name in self.variables for name in left.names())
+        if second and (second.across or is_number or _is_scalar(left)):
             return replace(second, blocks=tuple(self._times(left, one) for one in second.blocks))
         if first and _is_scalar(right):
             return replace(first, blocks=tuple(self._times(one, right) for one in first.blocks))

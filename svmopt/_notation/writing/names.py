@@ -136,6 +136,7 @@ class OutputAlphabet:
     ) -> None:
         symbols = [symbol for symbol in symbols if symbol.kind not in (Kind.MAXIMUM, Kind.DELTA)]
         self.rename, self._letters, self._squares = rename, letters, squares
+        self.spelt: dict[Symbol, Node] = {}  # matrices that are written out, as (HᵀH)⁻¹ is
         self.subsets = Subsets(symbols, letters.sets, homes)
         written = self.subsets.written.values()
         self.names = {self.shown(name) for name in (*(s.name for s in symbols), *parameters)}

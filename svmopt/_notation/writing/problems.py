@@ -20,14 +20,15 @@ def problem_table(
     *,
     declared: bool = True,
     objective: Callable[[Writer], Node] | None = None,
+    where: Iterable[Node] = (),
 ) -> Display:
-    """min …, subject to …, and if `declared`, where …. `objective` overrides its layout."""
+    """min …, subject to …, and `where` with any declarations. `objective` overrides its layout."""
     writer = replace(writer, ends=set())
     variables = joined(layout.TIGHT_COMMA, map(writer.inline, problem.variables))
     goal = layout.Big(layout.function(problem.sense), variables)
     value = objective(writer) if objective else writer.inline(problem.objective)
     constraints = writer.statements(problem.constraints)
-    given = [*(declarations(problem, writer) if declared else ()), *stated_ends(writer)]
+    given = [*where, *(declarations(problem, writer) if declared else ()), *stated_ends(writer)]
     return Display(
         (
             *headed(goal, broken(value, _MARGIN)),

@@ -150,6 +150,8 @@ class IndexScope:
         if is_cost_matrix(symbol) and indices:
             return call(alphabet.name(symbol.name), *map(self.letter, indices))
         subscript = self._subscript(indices)
+        if spelt := alphabet.spelt.get(symbol):
+            return Script(Fenced(spelt), subscript) if indices else spelt
         if isinstance(symbol.rule, sets.Written) and symbol.name.startswith("#"):
             return Script(self.grid(symbol.rule), subscript) if indices else self.grid(symbol.rule)
         name = "delta" if symbol.kind is Kind.DELTA else symbol.name
@@ -205,7 +207,7 @@ class IndexScope:
             return self.entry(symbol, shown)
         if shown or len(hidden) != 2 or self.alphabet.feature_map(symbol):
             raise NoVectorFormError
-        if isinstance(symbol.rule, sets.Written):
+        if isinstance(symbol.rule, sets.Written) or symbol in self.alphabet.spelt:
             return self.entry(symbol, ())
         name = "I" if symbol.kind is Kind.DELTA else self.alphabet.shown(symbol.name)
         if (symbol.kind is Kind.FEATURES or symbol.rule) and len(name) == 1:

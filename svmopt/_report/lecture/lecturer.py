@@ -52,6 +52,7 @@ class Explanation:
     blocks: Sequence[Block] = ()
     remarks: Sequence[Paragraph] = ()
     result: Problem | Expr | tuple[Constraint, ...] | None = None
+    as_input: Display | None = None  # the result with its declarations, if it names matrices
 
     @property
     def section(self) -> Section:
@@ -68,15 +69,21 @@ class Lecturer:
 
     @classmethod
     def of(
-        cls, derivation: Derivation, notation: Notation, rename: Mapping[str, str]
+        cls,
+        derivation: Derivation,
+        notation: Notation,
+        rename: Mapping[str, str],
+        further: Mapping[Symbol, Expr] | None = None,
     ) -> "Lecturer":
+        """`further` has symbols from beyond the derivation, each with the subset it is used on."""
+        further = further or {}
         introduced = derivation.epigraph.introduced
         writer = Writer.of(
-            expressions_of(derivation),
+            [*expressions_of(derivation), *map(entry, further)],
             derivation.formulation.letters,
             notation,
             rename,
-            homes=_homes(derivation),
+            homes=_homes(derivation) | {s: home for s, home in further.items() if home != ONE},
             squares=[
                 d.symbol.name for d in introduced if Name.of(d.symbol.name).mark.endswith("2")
             ],

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from svmopt._report.lecture.compact import compact, simpler_dual
 from svmopt._report.lecture.duals import dual, kernel_dual, wolfe_dual
 from svmopt._report.lecture.kkt import kkt
 from svmopt._report.lecture.lagrangian import lagrangian, stationarity
@@ -22,13 +23,15 @@ STEPS: dict[str, Callable[[Lecturer], Explanation]] = {
     "kernel_dual": kernel_dual,
     "kkt": kkt,
     "recovery": recovery,
+    "compact_dual": compact,
 }
 
 
 def whole(lecturer: Lecturer) -> Page:
     """Every step, numbered, with each remark only where it first applies."""
-    taken = (step for step in STEPS.values() if not (lecturer.is_general and step is kernel_dual))
-    steps = [*(step(lecturer) for step in taken), standard_form(lecturer)]
+    left_out = (compact, kernel_dual) if lecturer.is_general else (compact,)
+    taken = (step for step in STEPS.values() if step not in left_out)
+    steps = [step(lecturer) for step in (*taken, standard_form, simpler_dual)]
     sections, made = [], set[Paragraph]()
     for number, step in enumerate(filter(None, steps), start=1):
         remarks = [remark for remark in step.remarks if remark not in made]

@@ -24,7 +24,8 @@ def problem_file(step: Explanation, lecturer: Lecturer) -> ProblemFile | None:
         comments += _declared(problem, lecturer)
     is_lagrangian = problem is derivation.wolfe_dual.written and problem.sense == "max"
     objective = partial(written_out, lecturer) if is_lagrangian else None
-    return ProblemFile(comments, problem_table(problem, lecturer.writer, objective=objective))
+    table = step.as_input or problem_table(problem, lecturer.writer, objective=objective)
+    return ProblemFile(comments, table)
 
 
 def _defaults(problem: Problem, lecturer: Lecturer) -> list[str]:

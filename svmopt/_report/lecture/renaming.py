@@ -1,10 +1,11 @@
 """The user's own letters for the symbols of a derivation."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from svmopt._algebra import Kind, Name, is_size
+from svmopt._algebra import Expr, Kind, Name, entry, is_size
 from svmopt._duality import Derivation
+from svmopt._duality.compact import compact_dual
 from svmopt._errors import OptionError, unknown
 from svmopt._notation.writing import ACCENTS, GREEK
 from svmopt._report.lecture.lecturer import expressions_of
@@ -29,6 +30,9 @@ _RESERVED = {
 def renaming(derivation: Derivation, wishes: Mapping[str, str]) -> dict[str, str]:
     """The new name of each symbol that changes. Marked forms follow their letter, as α* does α."""
     expressions = [e for part in derivation.parts or [derivation] for e in expressions_of(part)]
+    known = {Name.of(symbol.name).base for e in expressions for symbol in e.symbols}
+    if not known.issuperset(map(_spelled, wishes)):
+        expressions += _compact_variables(derivation, map(_spelled, wishes.values()))
     kinds = {
         s.name: s.kind
         for e in expressions
@@ -58,6 +62,12 @@ def renaming(derivation: Derivation, wishes: Mapping[str, str]) -> dict[str, str
                 f"Choose another letter, or rename {others[0]} too."
             )
     return changes
+
+
+def _compact_variables(derivation: Derivation, taken: Iterable[str]) -> list[Expr]:
+    taken = list(taken)
+    found = (compact_dual(part, taken) for part in derivation.parts or [derivation])
+    return [entry(variable) for one in found if one for variable in one[0].problem.variables]
 
 
 def _spelled(name: object) -> str:

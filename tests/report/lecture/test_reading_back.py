@@ -115,7 +115,8 @@ def test_a_printed_problem_reads_back_the_same(name, notation):
     derivation = derived(name)
     lecturer = lecture.Lecturer.of(derivation, notation, {})
     sections = [step(lecturer) for step in lecture.STEPS.values()]
-    problems = {s.result: s for s in sections if isinstance(s.result, Problem)}
+    # A compact dual may name matrices, and is held to its optimum in test_compact.py.
+    problems = {s.result: s for s in sections if isinstance(s.result, Problem) and not s.as_input}
     assert len(problems) >= 2
     for problem, section in problems.items():
         defaults = derivation.formulation.defaults.items()

@@ -1,0 +1,5 @@
+"""A further step after the dual: the same optimum, in the form that a paper would print."""
+
+from svmopt._duality.compact.matrices import Gram, Inverse
+from svmopt._duality.compact.result import CompactDual, Move
+from svmopt._duality.compact.stages import compact_dual, smooth_compact_dual

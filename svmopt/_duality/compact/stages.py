@@ -1,0 +1,101 @@
+"""The moves towards a compact dual, in order."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from svmopt._algebra import Definition, Name, Symbol, entry, sets
+from svmopt._duality.compact.equalities import recentred, with_equalities
+from svmopt._duality.compact.matrices import Gram, Inverse, gram, inverse
+from svmopt._duality.compact.pairs import merged
+from svmopt._duality.compact.removal import removed
+from svmopt._duality.compact.residuals import with_residuals, without_residuals
+from svmopt._duality.compact.result import CompactDual
+from svmopt._duality.naming import UnusedLetters
+from svmopt._duality.steps import Derivation, Dual
+
+
+def compact_dual(
+    derivation: Derivation, taken: Iterable[str] = ()
+) -> tuple[CompactDual, Inverse | Gram | None] | None:
+    """The compact dual, and its form with a named matrix if it has one. None if there is no dual.
+
+    No new symbol gets a name in `taken`.
+    """
+    if not isinstance(reduced := derivation.dual, Dual):
+        return None
+    primal, unused = derivation.epigraph.problem, _letters(derivation, reduced, taken)
+    letter = _new_letter(unused)
+    if start := without_residuals(derivation, unused):
+        dual = _simplified(start, letter, unused, smooth=False)
+        dual = _unstarred(dual, letter)
+        if inverted := inverse(dual, primal, unused):
+            return dual, inverted
+    start = with_residuals(derivation, unused) or CompactDual.of(
+        reduced.statement, reduced, derivation.lagrangian
+    )
+    dual = _simplified(start, letter, unused, smooth=False)
+    return dual, inverse(dual, primal, unused) or gram(dual, unused)
+
+
+def smooth_compact_dual(derivation: Derivation, reduced: Dual) -> CompactDual:
+    """For a solver: `reduced.problem` after the moves that keep it smooth and need no inverse."""
+    start = CompactDual.of(reduced.problem, reduced, derivation.lagrangian)
+    unused = _letters(derivation, reduced)
+    return _simplified(start, _new_letter(unused), unused, smooth=True)
+
+
+def _letters(derivation: Derivation, reduced: Dual, taken: Iterable[str] = ()) -> UnusedLetters:
+    letters, problem = derivation.formulation.letters, derivation.wolfe_dual.written
+    names = [*taken, *letters.sizes.values(), *letters.maps]
+    names += [letter for own in letters.indices.values() for letter in own]
+    names += [name for s in letters.sets for name in (s.name, s.size, s.points, *s.letters)]
+    names += [d.symbol.name for d in reduced.introduced]
+    names += [s.rule.pairs.name for s in problem.symbols if isinstance(s.rule, sets.PairEnd)]
+    names += ["u"] * any(symbol.is_source for symbol in problem.symbols)
+    symbols = (*problem.variables, *derivation.formulation.problem.symbols, *map(Symbol, names))
+    return UnusedLetters(replace(problem, variables=symbols))
+
+
+def _simplified(
+    dual: CompactDual, letter: str, unused: UnusedLetters, *, smooth: bool
+) -> CompactDual:
+    while simpler := next(filter(None, _moves(dual, letter, smooth=smooth)), None):
+        dual = simpler
+        if any(definition.symbol.name == letter for definition in dual.introduced):
+            letter = _new_letter(unused)
+    return dual
+
+
+def _new_letter(unused: UnusedLetters) -> str:
+    return unused.take("beta", "theta", "tau")
+
+
+def _moves(dual: CompactDual, letter: str, *, smooth: bool) -> Iterator[CompactDual | None]:
+    """Each move that might apply, the most telling first."""
+    yield merged(dual, letter, smooth=smooth)
+    for variable in reversed(dual.problem.variables):
+        yield removed(dual, variable, smooth=smooth)
+    if simpler := with_equalities(dual):
+        change = simpler.problem.objective - dual.problem.objective
+        yield recentred(simpler, letter) if change.degree(dual.problem.variables) > 1 else simpler
+    yield None if smooth else _negated(dual, letter)
+
+
+def _unstarred(dual: CompactDual, letter: str) -> CompactDual:
+    """An α* that has lost its α gets a letter of its own."""
+    match [variable for variable in dual.problem.variables if variable not in dual.kept]:
+        case [old] if Name.of(old.name).mark and not dual.introduced:
+            new = Definition.of(Symbol(letter, old.axes), entry(old))
+            changed = dual.renamed(new, Definition.of(old, new.atom))
+            return changed.explained("Give {symbols} a letter of its own:", [old], new)
+    return dual
+
+
+def _negated(dual: CompactDual, letter: str) -> CompactDual | None:
+    """min −γ as min β."""
+    for old in dual.problem.variables:
+        if not old.axes and dual.problem.objective == -entry(old):
+            new = Definition.of(Symbol(letter), -entry(old))
+            changed = dual.renamed(new, Definition.of(old, -new.atom))
+            return changed.explained("Change the sign of {symbols}:", [old], new)
+    return None

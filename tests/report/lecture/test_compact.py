@@ -1,0 +1,115 @@
+"""Compact duals: the forms that papers print, with the primal's optimum when they are read back."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import svmopt
+from svmopt import _catalog
+
+PAPERS = Path(__file__).parents[2] / "literature" / "papers"
+CASES = json.loads((PAPERS / "cases.json").read_text())
+LOSS = "sum_i (y_i - w^T x_i - b)^2"
+MARGINS = "y_i (w^T x_i + b) >= 1 - xi_i, xi_i >= 0"
+PRIMALS = {
+    "signed squares": f"min_{{w,b,xi}} 1/2 ||w||^2 + C sum_i xi_i^2 s.t. {MARGINS}",
+    "1-norm ball": f"min_{{w,b}} 1/2 {LOSS} s.t. ||w||_1 <= t",
+    "signed weights": f"min_{{w,b}} {LOSS} s.t. w >= 0",
+    "uneven tube": """min_{w,b,xi,xi^*} 1/2 ||w||^2 + C sum_i (xi_i + xi^*_i)
+        s.t. y_i - w^T x_i - b <= epsilon_1 + xi_i, w^T x_i + b - y_i <= epsilon_2 + xi^*_i,
+        xi_i >= 0, xi^*_i >= 0""",
+    "pinball with a tube": """min_{w,b,xi} 1/2 ||w||^2 + C sum_i xi_i
+        s.t. y_i (w^T x_i + b) >= 1 - (xi_i + epsilon),
+        y_i (w^T x_i + b) <= 1 + (xi_i + epsilon)/tau, xi_i >= 0""",
+    "bounded twin": """min_{w,b,q} delta/2 (||w||^2 + b^2) + 1/2 ||A w + e_1 b||^2 + c e_2^T q
+        s.t. -(B w + e_2 b) + q >= e_2, q >= 0""",
+}
+
+
+def source(name):
+    return PAPERS / name if name.endswith(".tex") else PRIMALS.get(name, name)
+
+
+def is_simpler(step):
+    return "has a simpler form" in str(step)
+
+
+@pytest.mark.parametrize(
+    ("name", "phrases"),
+    [
+        ("pin-svm", ["max_β Σ_i β_i − ½ Σ_i Σ_j β_i β_j y_i y_j x_iᵀx_j", "−C τ ≤ β_i ≤ C ∀i"]),
+        ("pin-svm.tex", ["−C τ ≤ β_i ≤ C ∀i Σ_i β_i y_i = 0"]),
+        ("quantile-regression.tex", ["−C(1 − τ) ≤ β_i ≤ C τ", "Assumption: 1 − τ ≥ 0"]),
+        ("twin-svm.tex", ["e₂ᵀα − ½ αᵀG (HᵀH)⁻¹ Gᵀα", "H = [A e₁], G = [B e₂]"]),
+        ("twin-svm-kernel.tex", ["H = [K(A, Xᵀ), e₁]"]),
+        ("twin-svm", ["(HᵀH + λ I)⁻¹", "H = [B e₂], G = [A e₁]"]),
+        ("lasso.tex", ["max_u Σ_i y_i u_i − ½ Σ_i u_i² subject to ‖Σ_i u_i x_i‖_∞ ≤ λ"]),
+        ("crammer-singer", ["β_ik ≤ C Y_ik ∀i, ∀k Σ_k β_ik = 0"]),
+        ("nu-svr", ["Σ_i |β_i| ≤ C ν"]),
+        ("lap-svm", ["Q = K (2 γ_A I + (2 γ_I/(l + u)²) L K)⁻¹"]),
+        ("l2-svm", ["G_ij = x_iᵀx_j + δ_ij/C"]),
+        ("signed squares", ["max_α "]),
+        ("1-norm ball", ["− t ‖Σ_i u_i x_i‖_∞"]),
+    ],
+)
+def test_the_form_is_the_papers(name, phrases):
+    printed = " ".join(str(svmopt.derive(source(name)).compact_dual).split())
+    assert [phrase for phrase in phrases if phrase not in printed] == [], printed
+
+
+def test_a_derivation_ends_with_the_moves_and_the_kernel_form():
+    ending = str(svmopt.derive("crammer-singer")).split("Compact dual")[1]
+    assert "β_ik = C Y_ik − α_ik" in ending
+    assert "β_ik β_jk K_ij" in ending
+
+
+def test_a_dual_with_no_simpler_form_stands_as_it_is():
+    steps = svmopt.derive("c-svm")
+    assert steps.compact_dual.to_sympy() == steps.dual.to_sympy()
+    assert "Compact dual" not in str(steps)
+
+
+def test_a_new_letter_gives_way_to_a_renamed_one_and_can_be_renamed():
+    assert "θ_i = β_i − τ β*_i" in str(svmopt.derive("pin-svm", rename={"alpha": "beta"}))
+    assert "λ_i = α_i − τ α*_i" in str(svmopt.derive("pin-svm", rename={"beta": "lambda"}))
+
+
+def optima(result):
+    return [one.primal_objective for one in result.subproblems or [result]]
+
+
+# Those that need further data are among the papers.
+CATALOG = (
+    "basis-hinge crammer-singer eps-svr l2-svm ls-svm nu-svr pin-svm qcls quantile-svr twin-svm"
+)
+PAPER_CASES = """cost-sensitive-multiclass dantzig-selector expectile-regression fair-svm fused-svm
+kernel-ridge lagrangian-svm lapsvm-rbf lasso ldm lpboost multitask-svm nonparallel-svm nu-twin-svm
+pin-svm-rbf proximal-svm quantile-regression twin-svm twin-svm-kernel twin-svr universum-svm"""
+
+
+@pytest.mark.parametrize("name", [*CATALOG.split(), *PRIMALS])
+def test_it_reads_back_to_the_primals_optimum(name):
+    step = svmopt.derive(source(name)).compact_dual
+    assert is_simpler(step)
+    formulation, random = _catalog.load(source(name)), np.random.default_rng(0)
+    X = random.normal(size=(14, 3))
+    y = X[:, 0] + random.normal(size=14)
+    y = {"binary": np.sign(y), "multiclass": np.digitize(y, [-0.5, 0.5])}.get(formulation.task, y)
+    values = {p: 0.2 + 0.1 * place for place, p in enumerate(formulation.parameters)}
+    primal, dual = (svmopt.solve(one, X, y, params=values) for one in (source(name), str(step)))
+    assert optima(dual) == pytest.approx(optima(primal), rel=1e-6)
+
+
+@pytest.mark.parametrize("name", PAPER_CASES.split())
+def test_a_papers_compact_dual_reads_back_to_its_optimum(request, monkeypatch, tmp_path, run, name):
+    case = CASES[name]
+    file, *options = case["command"].split()
+    step = svmopt.derive(PAPERS / file).compact_dual
+    assert is_simpler(step)
+    data = request.getfixturevalue("public_data") if "{data}" in case["command"] else None
+    (tmp_path / file).write_text(step.latex())
+    monkeypatch.chdir(PAPERS)
+    result = run("solve", tmp_path / file, *(o.format(data=data) for o in options), "--json").json
+    assert result["primal_objective"] == pytest.approx(case["optimum"], rel=2e-6)
