@@ -4,7 +4,8 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from svmopt._data.cells import is_number
 from svmopt._errors import FormatError, Place
@@ -14,7 +15,7 @@ DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 SNIFFED_ROWS = 100
 
 
-class TextRow(NamedTuple):
+class TextRow(Struct, gc=False):
     """`text` has the cells without quotes, and with tabs between them, whatever the file had."""
 
     line: int
@@ -55,7 +56,10 @@ def choose_delimiter(lines: list[str]) -> str:
 
 
 def split(lines: list[str], delimiter: str, origin: str) -> list[TextRow]:
-    """The rows that hold anything, each with the line on which it starts."""
+    """The rows that hold anything, each with the line on which it starts.
+
+    The lines of those rows are emptied, so that a large file is not held twice.
+    """
     rows, numbered = [], enumerate(lines, 1)
     for number, line in numbered:
         if is_comment(line):
@@ -78,6 +82,7 @@ def split(lines: list[str], delimiter: str, origin: str) -> list[TextRow]:
             row = TextRow(number, line.replace("\t", " ").replace(delimiter, "\t"))
         if row.text.strip():
             rows.append(row)
+            lines[number - 1] = ""
     return rows
 
 

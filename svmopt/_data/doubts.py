@@ -35,17 +35,13 @@ def about_features(raw: RawData, dataset: Dataset) -> list[str]:
     if raw.format != "table" or len(features := layout.feature_positions) < 2:
         return warnings
     starts = np.cumsum([0, *(len(layout.categories.get(k, " ")) for k in features)])
-    return (
-        warnings
-        + [
-            f"The features include {raw.title(column)}, which looks like an identifier. To leave "
-            f"it out, give {option('features')}."
-            for column, start in zip(features, starts, strict=False)
-            if _identifies(
-                raw.names[column] if raw.names else "", dataset.features[:, start], column
+    for column, start in zip(features, starts, strict=False):
+        if _identifies(raw.names[column] if raw.names else "", dataset.features[:, start], column):
+            warnings.append(
+                f"The features include {raw.title(column)}, which looks like an identifier. To "
+                f"leave it out, give {option('features')}."
             )
-        ][:3]
-    )
+    return warnings[:3]
 
 
 def _identifies(name: str, values: np.ndarray, column: int) -> bool:

@@ -51,10 +51,9 @@ class RawTable(RawData):
         return values
 
     def texts(self, column: int) -> list[str]:
-        after = self.width - column
-        if column < after:
-            return [row.split("\t", column + 1)[column] for row in self.rows]
-        return [row.rsplit("\t", after)[-after] for row in self.rows]
+        if column == self.width - 1:
+            return [row[row.rfind("\t") + 1 :] for row in self.rows]
+        return [row.split("\t", column + 1)[column] for row in self.rows]
 
     def worded(self, columns: Sequence[int]) -> set[int]:
         values = self._floats(columns, _word_as_infinity)
@@ -144,13 +143,13 @@ def table_of(
     if not rows:
         raise FormatError("The file holds no data.", Place(origin))
     margin = _margin(rows)
-    if margin:
-        rows = [row._replace(text=row.text.split("\t", margin)[-1]) for row in rows]
+    for row in rows if margin else ():
+        row.text = row.text.split("\t", margin)[-1]
     width = _width(rows)
     heading = find_heading(rows, width, delimiter, options.header, options.expected, origin)
     titles, rows = rows[: heading.titles], rows[heading.titles :]
     if heading.is_short:
-        rows[0] = rows[0]._replace(text=f"\t{rows[0].text}")
+        rows[0].text = f"\t{rows[0].text}"
     texts = [_fitted(row, width, delimiter, origin) for row in rows]
     names = texts.pop(0).split("\t") if heading.header else []
     if not texts:
