@@ -19,7 +19,7 @@ from svmopt._report.assignment import Handout, summary
 from svmopt._report.marks import SHEET_FORMATS
 from svmopt._report.page import latex, markdown
 from svmopt._report.spreadsheet import BYTE_ORDER_MARK, as_csv
-from svmopt._report.terminal import printable
+from svmopt._report.terminal import printable, showable
 
 _LONGEST_NAME = 60
 
@@ -56,7 +56,9 @@ class Assignment:
     def __repr__(self) -> str:
         sheets, keys = (Path(path).parent for path in (self.sheets[0].sheet, self.sheets[0].key))
         count = f"{len(self.sheets)} sheet{'s' * (len(self.sheets) > 1)}"
-        return printable(f"{count} to hand out: {sheets}\nFor the teacher: {keys} and {self.table}")
+        return showable(
+            printable(f"{count} to hand out: {sheets}\nFor the teacher: {keys} and {self.table}")
+        )
 
 
 def assign(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from svmopt._errors import FileError, OptionError, Place, unknown
 from svmopt._files import make_folder, require_writable, write_text
 from svmopt._pool import borrowed_worker
+from svmopt._report.terminal import showable
 
 # The rest is imported late, so that the marker's process can import at the same time.
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class Marks:
         return json.loads(json.dumps({"verdict": self.verdict, **attributes}))
 
     def __repr__(self) -> str:
-        return self._text
+        return showable(self._text)
 
 
 def check(

@@ -18,7 +18,7 @@ from svmopt._report.comparison.data import data_sections
 from svmopt._report.comparison.paper import paper_sections
 from svmopt._report.comparison.remarks import differences
 from svmopt._report.page import Page, html, latex, text
-from svmopt._report.terminal import to_stderr
+from svmopt._report.terminal import showable, to_stderr
 from svmopt._study.comparison import (
     DataComparison,
     NamedExperiment,
@@ -90,7 +90,7 @@ class Comparison:
         return html.write(self._page)
 
     def __repr__(self) -> str:
-        return text.write(self._page)
+        return showable(text.write(self._page))
 
     def _repr_html_(self) -> str:
         return html.fragment(self._page)

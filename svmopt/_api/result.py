@@ -14,6 +14,7 @@ from svmopt._fitting import Setup
 from svmopt._model import Predictor, Solution, load_model, save_model
 from svmopt._model.libsvm import write_model
 from svmopt._report.summary import summary
+from svmopt._report.terminal import showable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -210,7 +211,7 @@ class Result(Solution):
         return figure
 
     def __repr__(self) -> str:
-        return "\n\n".join([summary(self), *self.warnings])
+        return showable("\n\n".join([summary(self), *self.warnings]))
 
 
 def result_of(solution: Solution, setup: Setup | None = None) -> Result:

@@ -9,7 +9,7 @@ from svmopt._files import require_writable, write_text
 from svmopt._fitting import Options
 from svmopt._model.metrics import metric_names, require_metrics
 from svmopt._report.sweep import tables
-from svmopt._report.terminal import to_stderr
+from svmopt._report.terminal import showable, to_stderr
 from svmopt._study.experiment import Experiment
 from svmopt._study.grid import grid
 from svmopt._study.outcome import REFUSED
@@ -83,7 +83,7 @@ class Sweep(Study):
         return figure
 
     def __repr__(self) -> str:
-        return tables.summary(self)
+        return showable(tables.summary(self))
 
 
 def sweep(

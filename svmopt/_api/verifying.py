@@ -37,8 +37,9 @@ def verify(
         The problem, as in `solve`. Where `X` needs no `y`, the solution may come third, and
         where the problem needs no data, second.
     solution : estimator, Result, dict, str or Path
-        A fitted SVC, NuSVC, SVR, NuSVR or OneClassSVM; a result; a dict with "variables",
-        "multipliers" or both; or a file with such JSON, a LIBSVM model or a saved model.
+        A fitted SVC, NuSVC, SVR, NuSVR, OneClassSVM, LinearSVC or LinearSVR; a result; a dict with
+        "variables", "multipliers" or both; or a file with such JSON, a model of LIBSVM or
+        LIBLINEAR, or a saved model.
     side : {"primal", "wolfe", "dual"}, optional
         If given, the solution holds the vectors x, z and y of that side, as `export` wrote it.
     solver, time_limit

@@ -27,7 +27,7 @@ from svmopt._cli.options import (
 from svmopt._cli.output import print_json
 from svmopt._report.terminal import printable, to_stderr
 
-_SOLUTION = "JSON with variables, multipliers or both; a LIBSVM model; or a saved model."
+_SOLUTION = "JSON with variables, multipliers or both; a LIBSVM, LIBLINEAR or saved model."
 _SIDE = "The solution is x, z and y of this exported side: primal, wolfe or dual."
 Bounds = Annotated[bool, Option("--bounds", help="Add the VC and leave-one-out bounds.")]
 

@@ -52,12 +52,21 @@ class Layout:
     def feature_names(self) -> tuple[str, ...]:
         return tuple(self.columns[k] for k in self.feature_positions) if self.columns else ()
 
+    @property
+    def n_features(self) -> int:
+        """With a feature for each category of a one-hot column."""
+        return len(self.feature_positions) + sum(len(own) - 1 for own in self.categories.values())
+
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value or key != "categories"}
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Layout":
         layout = cls(**fields)
+        bound = [column for columns in layout.bound.values() for column in columns]
+        used = [*(layout.features or ()), *bound, *map(int, layout.categories), layout.target or 0]
+        if len(layout.columns) not in (0, layout.width) or max(used) >= max(layout.width, 1):
+            raise ValueError("The layout's columns do not fit its width.")
         return replace(
             layout,
             columns=tuple(layout.columns),

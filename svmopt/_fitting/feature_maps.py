@@ -94,6 +94,11 @@ def assigned_kernels(
     by_symbol = {symbol: by_order.get(order, (Kernel(),)) for symbol, order in orders.items()}
     further = [each for its_own in by_symbol.values() for each in its_own]
     first = by_order[own][0] if has_own else Kernel() if maps else kernel or Kernel()
+    if dataset.is_kernel_file and first.name != "precomputed":
+        notes.append(
+            "The file holds a precomputed kernel, and its rows are taken for features. To use it "
+            f"as the kernel, add {option('kernel', 'precomputed')}."
+        )
     if further and "precomputed" in (each.name for each in (first, *further)):
         raise UnsupportedError(
             "A precomputed kernel leaves no features for this problem's other maps. Give the "

@@ -5,8 +5,7 @@ Every later version must open what this one writes.
 """
 
 import json
-import zipfile
-import zlib
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,8 @@ import numpy as np
 from scipy import sparse
 
 from svmopt._data import Classes, Kernel, Layout, Scaling
-from svmopt._errors import Code, Diagnosis, FileError, FormatError, Place, UnsupportedError, option
-from svmopt._files import replacing
+from svmopt._errors import Code, Diagnosis, FileError, InputError, Place, UnsupportedError, option
+from svmopt._files import reading, replacing
 from svmopt._model.formula import Formula
 from svmopt._model.machine import Machine
 from svmopt._model.predictor import Predictor
@@ -24,15 +23,6 @@ from svmopt._model.solution import Solution, plain
 
 FORMAT = "svmopt model"
 VERSION = 2
-_DAMAGE = (
-    ValueError,
-    KeyError,
-    TypeError,
-    EOFError,
-    RecursionError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
 
 
 def save_model(solution: Solution, path: str | Path) -> None:
@@ -72,23 +62,20 @@ def _packed(value: Any, arrays: dict[str, Any]) -> Any:
 
 def load_model(path: str | Path) -> Solution:
     place = Place(str(path))
+    damage = "This is not a model that svmopt saved, or it is damaged. Make one with solve and "
     try:
-        with np.load(path, allow_pickle=False) as archive:
-            document = json.loads(
-                str(archive["document"]), object_hook=lambda o: _array(o, archive)
-            )
-        if document["format"] != FORMAT:
-            raise ValueError(document["format"])
-        version = int(document["version"])
-        solution = _model(document) if version <= VERSION else None
+        with open(path, "rb") as file, reading(f"{damage}{option('save')}.", place):
+            with np.load(file, allow_pickle=False) as archive:
+                text = str(archive["document"])
+                document = json.loads(text, object_hook=lambda o: _array(o, archive))
+            if document["format"] != FORMAT:
+                raise ValueError(document["format"])
+            version = int(document["version"])
+            solution = _model(document) if version <= VERSION else None
+            if solution and solution._predictor:
+                _try_out(solution._predictor)
     except OSError as error:
-        raise FileError(f"Cannot open the model: {error.strerror or error}.", place) from None
-    except _DAMAGE:
-        raise FormatError(
-            "This is not a model that svmopt saved, or it is damaged. Make one with solve and "
-            f"{option('save')}.",
-            place,
-        ) from None
+        raise FileError(f"Cannot open the model: {error.strerror}.", place) from None
     if solution is None:
         raise UnsupportedError(
             f"The model has format version {version}, and this svmopt reads up to {VERSION}. "
@@ -96,6 +83,13 @@ def load_model(path: str | Path) -> Solution:
             place,
         )
     return solution
+
+
+def _try_out(predictor: Predictor) -> None:
+    """Predict for one sample, which fails if the stored parts do not fit together."""
+    if predictor.layout is not None:
+        with suppress(InputError), np.errstate(all="ignore"):
+            predictor.predictions(predictor.scores(np.zeros((1, predictor.layout.n_features))))
 
 
 def _array(item: dict[str, Any], archive: Any) -> Any:

@@ -2,7 +2,16 @@
 
 import io
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
+
+# Signs that a code page may lack, and that Unicode does not decompose.
+_PLAIN = {
+    **dict(zip("−–—─═│′·×∘✓✗∗⌈⌉\u0302\u0303", "----=|'***+x*[]^~", strict=True)),
+    **{"≤": "<=", "≥": ">=", "⪰": ">=", "≠": "!=", "≈": "~", "±": "+-", "→": "->", "⇒": "=>"},
+    **{"ᵀ": "^T ", "²": "^2", "½": "(1/2)", "‖": "||", "∞": "inf", "∂": "d", "√": "sqrt"},
+    **{"Σ": "sum", "∑": "sum", "∀": "for all ", "∈": "in", "∉": "not in", "∧": "and", "∨": "or"},
+}
 
 
 def printable(text: object) -> str:
@@ -10,9 +19,30 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
 
 
+def showable(text: str, stream: object = None) -> str:
+    """The text within the encoding of a stream, by default standard output, as in "xi >= 0".
+
+    On Windows, output that goes to a file or a pipe has a code page without Greek.
+    """
+    encoding = getattr(stream or sys.stdout, "encoding", None) or "utf-8"
+    lacking = (c for c in set(text) if not c.encode(encoding, "ignore"))
+    return text.translate({ord(c): _in_ascii(c) for c in lacking})
+
+
+def _in_ascii(character: str) -> str:
+    if character in _PLAIN:
+        return _PLAIN[character]
+    if (parts := unicodedata.normalize("NFKD", character)) != character:
+        return "".join(map(_in_ascii, parts))
+    name = unicodedata.name(character, "").replace("LAMDA", "LAMBDA").split()
+    if name[:1] == ["GREEK"]:
+        return name[-1].lower() if "SMALL" in name else name[-1].title()
+    return character.encode("ascii", "backslashreplace").decode()
+
+
 def to_stderr(message: str) -> None:
     """Print a line of progress, a warning or an error."""
-    print(printable(message), file=sys.stderr, flush=True)
+    print(showable(printable(message), sys.stderr), file=sys.stderr, flush=True)
 
 
 def table(rows: Iterable[Sequence[object]], header: Sequence[object] = ()) -> str:

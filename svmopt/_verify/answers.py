@@ -58,6 +58,10 @@ class ExternalSolution(Protocol):
     def origin(self) -> str:
         """Who found it, to be reported as the solver."""
 
+    @property
+    def caveat(self) -> str:
+        """What to add, if anything, where the solution is not certified."""
+
     def settings(self, formulation: Formulation, stated: ProblemSettings) -> ProblemSettings:
         """The settings that the user stated, with the gaps filled in from the solution."""
 

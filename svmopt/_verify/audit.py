@@ -31,6 +31,8 @@ def audit(
         for part, subproblem in setup.programs()
     ]
     solution = joined(setup, conclusions, options.tol)
+    if answer.caveat and not solution.certified:
+        warnings.append(Diagnosis(Code.MISMATCH, answer.caveat))
     completed = {n: how for c in conclusions for n, how in (c.solution.completed or {}).items()}
     return replace(solution, completed=completed, warnings=[*warnings, *solution.warnings])
 

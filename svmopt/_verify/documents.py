@@ -43,6 +43,7 @@ class NamedValues:
     fields: Mapping[str, Any]
     place: Place
     is_scaled: bool = False
+    caveat = ""
 
     @property
     def origin(self) -> str:

@@ -29,6 +29,7 @@ class LibsvmSolution:
     """A LIBSVM model, read as the multipliers and the offset of a formulation."""
 
     model: LibsvmModel
+    caveat = ""
 
     @property
     def origin(self) -> str:

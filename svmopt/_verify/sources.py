@@ -1,8 +1,8 @@
 """Tell which kind of answer an object or a file is."""
 
 import json
+import re
 import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,17 +10,26 @@ from typing import Any
 import numpy as np
 
 from svmopt._errors import FileError, FormatError, Place, TooLargeError
+from svmopt._files import decoded, reading
 from svmopt._model import Solution, load_model
-from svmopt._model.libsvm import is_model_text, model_of, read_model
+from svmopt._model.libsvm import (
+    LinearModel,
+    linear_model_of,
+    model_of,
+    read_linear_model,
+    read_model,
+    starts_a_line,
+)
 from svmopt._verify.answers import ExternalSolution
 from svmopt._verify.documents import NamedValues
+from svmopt._verify.linear_models import LinearSolution
 from svmopt._verify.models import LibsvmSolution
 from svmopt._verify.vectors import Vectors
 
 _MOST_BYTES = 1 << 30
 _KINDS = (
-    'A solution is JSON such as {"variables": {"w": [1, "1/4"], "b": -2}}, a LIBSVM model, or a '
-    "model that svmopt saved."
+    'A solution is JSON such as {"variables": {"w": [1, "1/4"], "b": -2}}, a model of LIBSVM or '
+    "LIBLINEAR, or a model that svmopt saved."
 )
 
 
@@ -35,7 +44,8 @@ def open_answer(solution: Any, side: str | None = None) -> ExternalSolution:
         return NamedValues(content.to_json(), Place(file), bool(is_scaled))
     if isinstance(content, Mapping):
         return NamedValues(content, Place(file))
-    return LibsvmSolution(model_of(content) if file is None else content)
+    model = content if file is not None else linear_model_of(content) or model_of(content)
+    return LinearSolution(model) if isinstance(model, LinearModel) else LibsvmSolution(model)
 
 
 def _content(path: Path) -> Any:
@@ -45,20 +55,22 @@ def _content(path: Path) -> Any:
             raise TooLargeError(f"The file is over the limit of {_MOST_BYTES >> 30} GiB.", place)
         if path.is_file() and zipfile.is_zipfile(path):
             return _archive(path)
-        text = path.read_text(encoding="utf-8-sig")
+        content = path.read_bytes()
     except OSError as error:
         raise FileError(f"Cannot open the solution: {error.strerror}.", place) from None
-    except UnicodeDecodeError:
-        raise FormatError(f"The file is not UTF-8 text. {_KINDS}", place) from None
-    return read_model(text, str(path)) if is_model_text(text) else _json(text, str(path))
+    try:
+        text = re.sub(r"\r\n?", "\n", decoded(content))
+    except FormatError:
+        raise FormatError(f"The file is damaged, or is not text. {_KINDS}", place) from None
+    if starts_a_line("solver_type", text):
+        return read_linear_model(text, str(path))
+    return (read_model if starts_a_line("svm_type", text) else _json)(text, str(path))
 
 
 def _archive(path: Path) -> Any:
-    try:
-        with np.load(path, allow_pickle=False) as archive:
-            arrays = None if "document" in archive else dict(archive)
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
-        raise FormatError("This is no .npz file of plain arrays.", Place(str(path))) from None
+    damage = "This is no .npz file of plain arrays, or it is damaged."
+    with reading(damage, Place(str(path))), np.load(path, allow_pickle=False) as archive:
+        arrays = None if "document" in archive else dict(archive)
     return load_model(path) if arrays is None else arrays
 
 

@@ -22,6 +22,7 @@ class Vectors:
     side: str
     place: Place
     origin: str = "given"
+    caveat = ""
 
     def settings(self, formulation: Formulation, stated: ProblemSettings) -> ProblemSettings:
         if not isinstance(self.fields, Mapping) or self.fields.get("x") is None:

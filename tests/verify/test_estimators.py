@@ -134,7 +134,7 @@ def test_a_conflict_with_the_fit_is_an_error(form, features, options, message):
     ("solution", "message"),
     [
         (SVC(), "not fitted"),
-        (LinearSVC(), "penalises the bias"),
+        (LinearSVC(), "not fitted"),
         (make_pipeline(SVC()), "last step"),
     ],
 )

@@ -64,14 +64,9 @@ def _svm_type(estimator: Any) -> str:
         advice = " Pass its best_estimator_."
     elif hasattr(estimator, "certificate_"):
         advice = " Pass its certificate_."
-    elif isinstance(estimator, svm.LinearSVC | svm.LinearSVR):
-        advice = (
-            " It penalises the bias, so write its primal, and pass "
-            '{"variables": {"w": coef_, "b": intercept_}}.'
-        )
     raise MismatchError(
-        f"A solution is a fitted {', '.join(_ESTIMATORS.values())}, a result, a dict or a file, "
-        f"and this is a {name}.{advice}"
+        f"A solution is a fitted {', '.join(_ESTIMATORS.values())}, LinearSVC or LinearSVR, a "
+        f"result, a dict or a file, and this is a {name}.{advice}"
     )
 
 

@@ -14,7 +14,7 @@ from svmopt._data import Dataset, real_targets
 from svmopt._errors import InputError, MismatchError, Place
 from svmopt._fitting import Setup
 from svmopt._model.libsvm.correspondence import their_parameters
-from svmopt._model.libsvm.model import LibsvmModel
+from svmopt._model.libsvm.model import LibsvmModel, serials_of
 
 _EIGHT_DIGITS = 5.001e-8
 # svm-scale writes six digits of values between −1 and 1.
@@ -27,6 +27,9 @@ def located(model: LibsvmModel, setup: Setup) -> tuple[LibsvmModel, list[str]]:
     A linear model that holds each w as a single vector is left without rows.
     """
     model = replace(model, vectors=_in_columns(model, setup.dataset))
+    if model.is_file and model.rows is not None and (serials := serials_of(setup.dataset.layout)):
+        row_of = {serial - 1: row for row, serial in enumerate(serials)}
+        model = replace(model, rows=np.array([row_of.get(k, -1) for k in model.rows.tolist()]))
     if not model.coefficients.size:
         return replace(model, rows=np.zeros(0, dtype=int)), []
     allowance = _SCALED if setup.scaling else 0.0
@@ -51,7 +54,7 @@ def _in_columns(model: LibsvmModel, dataset: Dataset) -> Any:
     vectors.sort_indices()
     if model.is_file:
         layout = dataset.layout
-        has_base = layout is not None and layout.format == "libsvm"
+        has_base = layout is not None and (layout.format == "libsvm" or not layout.index_base)
         base = layout.index_base if layout and has_base else int(vectors.indices.min(initial=1))
     indices = vectors.indices - base
     if indices.min(initial=0) < 0 or indices.max(initial=0) >= width:

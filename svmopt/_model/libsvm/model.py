@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from svmopt._algebra import Task
-from svmopt._data import Kernel
+from svmopt._data import Kernel, Layout
 
 TASKS: Mapping[str, Task] = {
     "c_svc": "binary",
@@ -29,6 +29,13 @@ KERNEL_SETTINGS = {
     "rbf": ("gamma",),
     "sigmoid": ("gamma", "coef0"),
 }
+
+
+def serials_of(layout: Layout | None) -> tuple[int, ...] | None:
+    """For a precomputed kernel in LIBSVM's format, the i of each row's `0:i`."""
+    return (
+        layout.features if layout and (layout.format, layout.index_base) == ("libsvm", 0) else None
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,34 +2,45 @@
 
 import math
 import re
+from itertools import islice
 
 import numpy as np
-from scipy import sparse
 
 from svmopt._data import Kernel
+from svmopt._data.libsvm import read_pairs
 from svmopt._errors import FormatError, InputError, Place, unknown
 from svmopt._model.libsvm.model import KERNEL_SETTINGS, KERNEL_TYPES, TASKS, LibsvmModel
 
-_PAIR = re.compile(r"([0-9]{1,9}):(\S+)")
+
+def starts_a_line(key: str, text: str) -> bool:
+    return re.search(rf"^[ \t]*{key}[ \t]", text, re.MULTILINE) is not None
 
 
-def is_model_text(text: str) -> bool:
-    return re.search(r"^[ \t]*svm_type[ \t]", text, re.MULTILINE) is not None
+def parts_of(text: str, origin: str, divider: str) -> tuple["ModelHeader", list[Place]]:
+    """The header, and the lines that follow the one with only the `divider`."""
+    lines = [Place(origin, number, text=line) for number, line in enumerate(text.split("\n"), 1)]
+    lines = [line for line in lines if (line.text or "").strip()]
+    end = next((k for k, line in enumerate(lines) if _words(line) == [divider]), None)
+    if end is None:
+        raise FormatError(f"The line {divider} is missing. Is the model cut short?", Place(origin))
+    return ModelHeader(origin, lines[:end]), lines[end + 1 :]
 
 
 def read_model(text: str, origin: str) -> LibsvmModel:
-    lines = [Place(origin, number, text=line) for number, line in enumerate(text.split("\n"), 1)]
-    lines = [line for line in lines if _words(line)]
-    end = next((k for k, line in enumerate(lines) if _words(line) == ["SV"]), None)
-    if end is None:
-        raise FormatError("The line SV is missing. Is the model cut short?", Place(origin))
-    header, body = _ModelHeader(origin, lines[:end]), lines[end + 1 :]
+    header, body = parts_of(text, origin, "SV")
     svm_type, kernel = header.choice("svm_type", list(TASKS)), header.kernel()
     labels, counts = header.classes(len(body)) if TASKS[svm_type] == "binary" else ((), ())
     header.require_total(len(body))
     classes = len(labels) or 2
-    coefficients = [_numbers(_words(line)[: classes - 1], classes - 1, line) for line in body]
-    vectors, rows = _vectors(body, classes - 1), None
+    heads = [list(islice(re.finditer(r"\S+", line.text or ""), classes - 1)) for line in body]
+    coefficients = [
+        finite_numbers([word[0] for word in head], classes - 1, line)
+        for head, line in zip(heads, body, strict=True)
+    ]
+    vectors, rows = read_pairs(body, [head[-1].end() for head in heads]), None
+    if not np.isfinite(vectors.data).all():
+        row = np.searchsorted(vectors.indptr, np.isfinite(vectors.data).argmin(), "right") - 1
+        raise FormatError("A value of this vector is not a finite number.", body[row])
     if kernel.name == "precomputed":
         rows = vectors[:, [0]].toarray().ravel().clip(0, 2**31).astype(int) - 1
         vectors = None
@@ -46,8 +57,8 @@ def read_model(text: str, origin: str) -> LibsvmModel:
     )
 
 
-class _ModelHeader:
-    """The lines before SV. Those that say nothing of the solution, such as probA, are ignored."""
+class ModelHeader:
+    """The lines at the top. Those that say nothing of the solution, such as probA, are ignored."""
 
     def __init__(self, origin: str, lines: list[Place]) -> None:
         self._origin, self._lines = origin, lines
@@ -67,7 +78,7 @@ class _ModelHeader:
         return word
 
     def numbers(self, key: str, count: int) -> list[float]:
-        return _numbers(_words(self.line(key))[1:], count, self.line(key))
+        return finite_numbers(_words(self.line(key))[1:], count, self.line(key))
 
     def offsets(self, count: int) -> list[float]:
         if any(word.lstrip("-") in ("inf", "nan") for word in _words(self.line("rho"))):
@@ -93,14 +104,18 @@ class _ModelHeader:
         except InputError as error:
             raise error.at(Place(self._origin)) from None
 
-    def classes(self, total: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    def labels(self) -> tuple[int, ...]:
         (count,) = self.integers("nr_class", 1)
         if count < 2:
             raise FormatError("A classifier needs two classes or more.", self.line("nr_class"))
-        labels, counts = self.integers("label", count), self.integers("nr_sv", count)
-        self.require_total(total)
-        if len(set(labels)) < count:
+        if len(set(labels := self.integers("label", count))) < count:
             raise FormatError("A label is listed twice.", self.line("label"))
+        return labels
+
+    def classes(self, total: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        labels = self.labels()
+        counts = self.integers("nr_sv", len(labels))
+        self.require_total(total)
         if min(counts) < 0 or sum(counts) != total:
             raise FormatError(f"These counts do not add up to {total}.", self.line("nr_sv"))
         return labels, counts
@@ -115,7 +130,7 @@ def _words(line: Place) -> list[str]:
     return (line.text or "").split()
 
 
-def _numbers(words: list[str], count: int, line: Place) -> list[float]:
+def finite_numbers(words: list[str], count: int, line: Place) -> list[float]:
     try:
         numbers = [float(word) for word in words]
     except ValueError:
@@ -124,21 +139,3 @@ def _numbers(words: list[str], count: int, line: Place) -> list[float]:
         wanted = "a finite number" if count == 1 else f"{count} finite numbers"
         raise FormatError(f"Expected {wanted} here, written as svm-train does: -0.25.", line)
     return numbers
-
-
-def _vectors(lines: list[Place], skipped: int) -> sparse.csr_array:
-    indices: list[int] = []
-    values: list[float] = []
-    ends = [0]
-    for line in lines:
-        words = _words(line)[skipped:]
-        pairs = [pair for word in words if (pair := _PAIR.fullmatch(word))]
-        own = [int(pair[1]) for pair in pairs]
-        if len(set(own)) < len(words):
-            message = "After its coefficients, a vector has pairs such as 3:0.5, each index once."
-            raise FormatError(message, line)
-        indices += own
-        values += _numbers([pair[2] for pair in pairs], len(pairs), line)
-        ends.append(len(indices))
-    shape = len(lines), max(indices, default=0) + 1
-    return sparse.csr_array((np.array(values), np.array(indices, dtype=int), ends), shape=shape)

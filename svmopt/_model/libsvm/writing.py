@@ -14,7 +14,7 @@ from svmopt._errors import UnsupportedError
 from svmopt._files import replacing
 from svmopt._model.formula import BOUNDARY
 from svmopt._model.libsvm.correspondence import RESCALED
-from svmopt._model.libsvm.model import KERNEL_SETTINGS, KERNEL_TYPES, TASKS, LibsvmModel
+from svmopt._model.libsvm.model import KERNEL_SETTINGS, KERNEL_TYPES, TASKS, LibsvmModel, serials_of
 from svmopt._model.machine import Machine
 from svmopt._model.predictor import Predictor
 
@@ -35,6 +35,8 @@ def _obstacle(predictor: Predictor) -> str | None:
         return "its decision function is one sum over support vectors, and this one is more"
     if predictor.kernel.name not in KERNEL_TYPES:
         return f"it has no {predictor.kernel.name} kernel"
+    if predictor.layout and predictor.layout.categories:
+        return "it has no place for the categories of one-hot columns"
     if predictor.strategy == "ovr":
         return "it takes classes in pairs (ovo), and not against the rest"
     if odd := [label for label in labels if not _is_integer(label)]:
@@ -107,6 +109,7 @@ def _model(predictor: Predictor) -> LibsvmModel:
             entries.setdefault((group, row), blank)[0][place] = scale * coefficient
     keys = sorted(entries)
     vectors = [entries[key][1] for key in keys]
+    serials = serials_of(predictor.layout) if predictor.kernel.name == "precomputed" else None
     return LibsvmModel(
         origin="",
         svm_type=predictor.libsvm_type or "",
@@ -116,7 +119,7 @@ def _model(predictor: Predictor) -> LibsvmModel:
         vectors=sparse.vstack(vectors, "csr") if keys and vectors[0] is not None else None,
         labels=labels if len(labels) > 2 else labels[::-1],
         counts=tuple(sum(group == k for group, _ in keys) for k in range(len(labels))),
-        rows=np.array([row for _, row in keys]),
+        rows=np.array([serials[row] - 1 if serials else row for _, row in keys]),
     )
 
 

@@ -144,7 +144,7 @@ def test_parameters_are_asked_for_and_a_wrong_one_is_noticed(tmp_path):
         ("rho ", "rho 1 ", "line 6: Expected a finite number"),
         ("total_sv ", "total_sv 1", "Is the model whole"),
         ("nr_sv ", "nr_sv 1", "do not add up"),
-        (" 2:", " 1:", "line 10: .* each index once"),
+        (" 2:", " 1:", "line 10, column 15: .* repeats an index"),
         (" 4:", " 5:", "a feature that is not among their 4"),
         ("label ", "label 1", "not a class of the training data"),
     ],
