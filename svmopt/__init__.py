@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from svmopt._api.listing import listing as list  # noqa: F401
     from svmopt._api.result import Result, load, predict
     from svmopt._api.solving import solve
+    from svmopt._api.studying import study
     from svmopt._api.sweeping import sweep
     from svmopt._api.verifying import verify
     from svmopt._data import Kernel
@@ -33,6 +34,7 @@ _HOMES = {
     "load": "_api.result",
     "predict": "_api.result",
     "solve": "_api.solving",
+    "study": "_api.studying",
     "sweep": "_api.sweeping",
     "template": "_api.checking",
     "to_cvxpy": "_api.exporting",
@@ -53,6 +55,7 @@ __all__ = [
     "load",
     "predict",
     "solve",
+    "study",
     "sweep",
     "template",
     "to_cvxpy",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -181,6 +182,18 @@ def test_the_other_functions(tmp_path):
     assert "dual" in svmopt.template("c-svm")
     (tmp_path / "suite.toml").write_text(SUITE)
     assert svmopt.bench(tmp_path / "suite.toml", export=tmp_path / "problems").instances
+
+
+def test_study(tmp_path):
+    stored = Path(__file__).parent / "bench" / "study" / "stored" / "format-1"
+    result = svmopt.study(output=shutil.copytree(stored, tmp_path / "out"), report_only=True)
+    assert result.to_json().keys() >= {"metric", "rows", "cells", "rankings", "certified"}
+
+
+def test_further_scores(run):
+    names = ["auc", "f1", "balanced_accuracy"]
+    printed = run("solve", "c-svm", "toy:moons", "--metric", ",".join(names), "--json").json
+    assert printed["training"] == svmopt.solve("c-svm", "toy:moons", metric=names).training
 
 
 def test_the_estimators():

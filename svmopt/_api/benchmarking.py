@@ -8,10 +8,12 @@ from typing import Any
 
 from svmopt._bench.caveats import caveats
 from svmopt._bench.exporting import INDEX, write_instances
-from svmopt._bench.rows import COLUMNS
+from svmopt._bench.manifest import Manifest, StoredRun, manifest_of
+from svmopt._bench.rows import COLUMNS, ResultRow
 from svmopt._bench.running import require_cluster_options, run
+from svmopt._bench.solving.measuring import JobRunner
 from svmopt._bench.standings import shift_for, standings
-from svmopt._bench.store import Store, StoredRun, append
+from svmopt._bench.store import Store, append
 from svmopt._bench.suite import BUILT_IN, Suite, read_suite
 from svmopt._errors import OptionError, option
 from svmopt._files import make_folder, require_writable, write_text
@@ -120,7 +122,7 @@ def bench(
         if export is not None:
             cause = f"{option('report_only', True)} exports nothing."
             raise OptionError(cause, advice=f"Give {option('export')} in a run of its own.")
-        store = Store(Path(output))
+        store = Store(Path(output), Manifest, ResultRow)
         return _reported(store.read(), store.folder, [])
     read = read_suite(BUILT_IN if suite is None else Path(suite))
     instances = [] if export is None else _exported(read, Path(export))
@@ -129,11 +131,13 @@ def bench(
         text = f"{written} of {len(instances)} instances written; see {Path(export or '', _INDEX)}"
         warnings = [f"Left out: {reason}" for reason in read.grid.left_out]
         return Benchmark(instances=instances, warnings=warnings, _text=text)
-    store = Store(Path(output))
+    store = Store(Path(output), Manifest, ResultRow)
     for name in (_RESULTS, _REPORT):
         if store.folder.is_dir():
             require_writable(store.folder / name, read.file, *read.grid.files)
-    with store.claimed(_RESULTS, _REPORT), closing(run(read, store, workers, scheduler)) as records:
+    runner = JobRunner(read.settings, max(problem.columns["n"] for problem in read.grid.problems))
+    records = run(read, runner, manifest_of, store, workers, scheduler)
+    with store.claimed(_RESULTS, _REPORT), closing(records):
         for step, record in enumerate(records):
             if step:
                 append(store.folder / _RESULTS, as_csv([astuple(record.rows[-1])]))

@@ -4,9 +4,13 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from svmopt._bench.manifest import StoredRun
 from svmopt._bench.rows import UNSUPPORTED
-from svmopt._bench.store import StoredRun
 
+UNLIKE_MACHINES = (
+    "The rows come from unlike machines, or only some from a cluster, so their times are not "
+    "comparable."
+)
 _QUIET_SHARE = 0.9
 _LEAST_SECONDS = 0.5
 
@@ -23,10 +27,7 @@ def caveats(record: StoredRun) -> Iterator[str]:
             "for something, the machine was loaded, and the times are too long."
         )
     if len(machines(record)) > 1:
-        yield (
-            "The rows come from unlike machines, or only some from a cluster, so their times are "
-            "not comparable."
-        )
+        yield UNLIKE_MACHINES
     tighten = manifest.settings["tighten"]
     given_tol = {
         row.solver

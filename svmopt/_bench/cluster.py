@@ -15,17 +15,15 @@ from uuid import uuid4
 
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
-from svmopt._bench.jobs import Entrant, Job, Settings
-from svmopt._bench.rows import ResultRow
-from svmopt._bench.solving.measuring import JobRunner, Versions, row_of
+from svmopt._bench.runner import Runner, Versions, Work
 from svmopt._errors import OptionError, UnsupportedError
 
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 120
 
-# On a Dask worker: each run's JobRunner, and a lock, so that the worker solves one job at a time.
-_runners: dict["_Run", JobRunner] = {}
+# On a Dask worker: each run's runner, and a lock, so that the worker solves one job at a time.
+_runners: dict[str, Runner] = {}
 _ended: set[str] = set()
 _turn = threading.Lock()
 
@@ -35,44 +33,43 @@ class _Run:
     """One run as it is sent to Dask's workers. Its methods are called there."""
 
     token: str
-    settings: Settings
-    most_samples: int
+    runner: Runner
 
-    def versions(self, entrant: Entrant) -> dict[str, str]:
+    def versions(self, entrant: Any) -> dict[str, str]:
         with _turn:
             return self._runner().versions(entrant)
 
-    def measure(self, job: Job, samples: bytes, expected: Mapping[str, str]) -> ResultRow:
+    def measure(self, job: Work, samples: bytes, expected: Mapping[str, str]) -> Any:
         with _turn:
             row = self._runner().measure(job, samples, expected)
         return replace(row, machine=f"{row.machine}, Dask worker")
 
     def close(self) -> None:
         _ended.add(self.token)
-        if runner := _runners.pop(self, None):
+        if runner := _runners.pop(self.token, None):
             runner.close()
 
-    def _runner(self) -> JobRunner:
+    def _runner(self) -> Runner:
         if self.token in _ended:  # a job that was waiting for its turn would leave a process behind
             raise CancelledError
         # Dask sets this for its workers, and it would slow every allocation of a solver.
         os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)
-        return _runners.setdefault(self, JobRunner(self.settings, self.most_samples))
+        return _runners.setdefault(self.token, self.runner)
 
 
 @dataclass(frozen=True)
-class _Cluster:
+class Cluster:
     client: Any
     run: _Run
 
-    def versions(self, entrant: Entrant) -> dict[str, str]:
+    def versions(self, entrant: Any) -> dict[str, str]:
         return self.client.submit(self.run.versions, entrant, pure=False).result()
 
     def rows(
-        self, jobs: Sequence[Job], samples: Mapping[str, bytes], versions: Versions
-    ) -> Iterator[ResultRow]:
+        self, jobs: Sequence[Work], samples: Mapping[str, bytes], versions: Versions
+    ) -> Iterator[Any]:
         # Scattered data die with their worker. The scheduler can run a task again.
-        needed = {job.problem.samples for job in jobs}
+        needed = {job.samples for job in jobs}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             sent = {key: self.client.submit(bytes, samples[key], pure=False) for key in needed}
@@ -80,7 +77,7 @@ class _Cluster:
             self.client.submit(
                 self.run.measure,
                 job,
-                sent[job.problem.samples],
+                sent[job.samples],
                 dict(versions[job.entrant.name]),
                 pure=False,
                 priority=-place,
@@ -89,18 +86,17 @@ class _Cluster:
         }
         try:
             for future in as_completed(list(pending), loop=self.client.loop):
-                yield _row(future, pending.pop(future))
+                yield _row(future, pending.pop(future), self.run.runner)
         finally:
             with suppress(OSError, RuntimeError):
                 self.client.cancel(list(pending))
 
 
-def _row(future: Any, job: Job) -> ResultRow:
+def _row(future: Any, job: Work, runner: Runner) -> Any:
     try:
         return future.result()
     except KilledWorker:
-        trial = {"status": "crashed", "note": "Each worker that took this job was lost."}
-        return replace(row_of(job, [trial]), machine="")
+        return runner.crashed(job, "Each worker that took this job was lost.")
     except (CancelledError, OSError):
         raise OptionError("The scheduler was lost. Run the command again to resume.") from None
     finally:
@@ -108,16 +104,14 @@ def _row(future: Any, job: Job) -> ResultRow:
 
 
 @contextmanager
-def open_cluster(
-    settings: Settings, most_samples: int, workers: int | None, scheduler: str | None
-) -> Iterator[_Cluster]:
-    run = _Run(uuid4().hex, settings, most_samples)
+def open_cluster(runner: Runner, workers: int | None, scheduler: str | None) -> Iterator[Cluster]:
+    run = _Run(uuid4().hex, runner)
     with ExitStack() as stack:
         address = scheduler if workers is None else stack.enter_context(local_cluster(workers))
         client = stack.enter_context(_connected(address))
         _require_svmopt(client)
         try:
-            yield _Cluster(client, run)
+            yield Cluster(client, run)
         finally:
             with suppress(OSError, RuntimeError):
                 client.run(run.close, on_error="ignore")
@@ -138,7 +132,7 @@ def local_cluster(workers: int) -> Any:
         )
     except RuntimeError as error:
         raise UnsupportedError(
-            f"The local cluster did not start: {error} In a script, call svmopt.bench under "
+            f"The local cluster did not start: {error} In a script, call svmopt under "
             'if __name__ == "__main__":, since each worker imports the script.'
         ) from None
 

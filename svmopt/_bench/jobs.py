@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from svmopt._bench.rows import IDENTITY
 from svmopt._data import Kernel
 from svmopt._fitting import Setup, set_up
 from svmopt._notation.reading import read_formulation
@@ -77,3 +78,11 @@ class Job:
     def columns(self) -> dict[str, Any]:
         own = {"solver": self.entrant.name, "side": self.side, "tol": self.tol}
         return {**self.problem.columns, **own}
+
+    @property
+    def samples(self) -> str:
+        return self.problem.samples
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        return tuple(self.columns[name] for name in IDENTITY)

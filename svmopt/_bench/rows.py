@@ -1,6 +1,6 @@
 """The record of one solve."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -9,6 +9,8 @@ FAILURES = ("inaccurate", "time_limit", "memory_limit", "failed", "crashed")
 UNSUPPORTED = "unsupported"
 RESIDUALS = ("stationarity", "primal_feasibility", "dual_feasibility", "complementarity")
 _PROBLEM = ("formulation", "data", "classes", "params", "kernel")
+# The columns that tell one solve of a suite from all the others.
+IDENTITY = (*_PROBLEM, "solver", "side", "tol")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +63,10 @@ class ResultRow:
         return tuple(getattr(self, name) for name in _PROBLEM)
 
     @property
+    def identity(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in IDENTITY)
+
+    @property
     def error(self) -> float | None:
         """The least tolerance at which the point would be certified, if there is one."""
         figures = [getattr(self, name) for name in ("relative_gap", *RESIDUALS)]
@@ -68,8 +74,3 @@ class ResultRow:
 
 
 COLUMNS = tuple(column.name for column in fields(ResultRow))
-
-
-def identity(columns: Mapping[str, Any]) -> tuple[Any, ...]:
-    """The columns that tell one solve of a suite from all the others."""
-    return tuple(columns[name] for name in (*_PROBLEM, "solver", "side", "tol"))

@@ -1,30 +1,20 @@
-"""Run those jobs of a suite that have no row yet: here, in turn, or on a Dask cluster."""
+"""Run the jobs of a suite or a study that have no row yet: here, in turn, or on a Dask cluster."""
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator
 from contextlib import AbstractContextManager, closing
-from dataclasses import asdict
 from importlib.util import find_spec
-from typing import Protocol
+from typing import TYPE_CHECKING, TypeVar
 
-from svmopt._bench.jobs import Entrant, Job, Settings
-from svmopt._bench.manifest import manifest_of
-from svmopt._bench.rows import ResultRow, identity
-from svmopt._bench.solving.measuring import JobRunner, Versions
-from svmopt._bench.store import Store, StoredRun
-from svmopt._bench.suite import Suite
+from svmopt._bench.runner import Plan, Runner, Versions
+from svmopt._bench.store import M, R, Record, Store
 from svmopt._errors import OptionError, UnsupportedError, option
 
+if TYPE_CHECKING:
+    from svmopt._bench.cluster import Cluster
+
+P = TypeVar("P", bound=Plan)
+
 _MOST_WORKERS = 256
-
-
-class Executor(Protocol):
-    def versions(self, entrant: Entrant) -> dict[str, str]:
-        """The versions of its packages where the solves run. It is an error if it cannot run."""
-
-    def rows(
-        self, jobs: Sequence[Job], samples: Mapping[str, bytes], versions: Versions
-    ) -> Iterator[ResultRow]:
-        """A row for each job, in the order in which they finish."""
 
 
 def require_cluster_options(workers: int | None, scheduler: str | None) -> None:
@@ -40,30 +30,34 @@ def require_cluster_options(workers: int | None, scheduler: str | None) -> None:
 
 
 def _open_executor(
-    settings: Settings, most_samples: int, workers: int | None, scheduler: str | None
-) -> AbstractContextManager[Executor]:
+    runner: Runner, workers: int | None, scheduler: str | None
+) -> AbstractContextManager["Runner | Cluster"]:
     if (workers, scheduler) == (None, None):
-        return closing(JobRunner(settings, most_samples))
+        return closing(runner)
     from svmopt._bench.cluster import open_cluster
 
-    return open_cluster(settings, most_samples, workers, scheduler)
+    return open_cluster(runner, workers, scheduler)
 
 
 def run(
-    suite: Suite, store: Store, workers: int | None, scheduler: str | None
-) -> Generator[StoredRun, None, None]:
+    plan: P,
+    runner: Runner,
+    manifest_of: Callable[[P, Versions], M],
+    store: Store[M, R],
+    workers: int | None,
+    scheduler: str | None,
+) -> Generator[Record[M, R], None, None]:
     """Yield the stored record, and yield it again each time that a new row is on the disk."""
-    most_samples = max(problem.columns["n"] for problem in suite.grid.problems)
-    with _open_executor(suite.settings, most_samples, workers, scheduler) as executor:
+    with _open_executor(runner, workers, scheduler) as executor:
         versions = {}
-        for entrant, key in suite.entrants:
+        for entrant, key in plan.entrants:
             with key.blamed():
                 versions[entrant.name] = executor.versions(entrant)
-        record = store.resume(manifest_of(suite, versions))
+        record = store.resume(manifest_of(plan, versions))
         yield record
-        done = {identity(asdict(row)) for row in record.rows}
-        jobs = [job for job in suite.jobs() if identity(job.columns) not in done]
-        for row in executor.rows(jobs, suite.grid.samples, versions):
+        done = {row.identity for row in record.rows}
+        jobs = [job for job in plan.jobs() if job.identity not in done]
+        for row in executor.rows(jobs, plan.samples, versions):
             store.add(row)
             record.rows.append(row)
             yield record

@@ -33,6 +33,7 @@ app.command(cls=checking.CheckCommand)(checking.check)
 app.command()(checking.template)
 app.command()(assigning.assign)
 app.command()(benchmarking.bench)
+app.command()(benchmarking.study)
 
 
 def _print_version(is_asked: bool) -> None:

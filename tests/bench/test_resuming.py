@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import svmopt
-from svmopt._bench.manifest import manifest_of
+from svmopt._bench.manifest import Manifest, manifest_of
 from svmopt._bench.rows import ResultRow
 from svmopt._bench.store import Store
 from svmopt._bench.suite import read_suite
@@ -41,13 +41,13 @@ def test_a_killed_run_resumes_with_nothing_lost_or_repeated(suite, entrant, stal
     assert [row["params"] for row in written(folder)] == ["C=1", "C=2", "C=3", "C=4"]
     assert log.read_text().split() == ["1.0", "2.0", "3.0", "3.0", "4.0"]
     assert [row["certified"] for row in ran.json["rows"]] == [True] * 4
-    assert len(Store(folder).read().rows) == 4
+    assert len(Store(folder, Manifest, ResultRow).read().rows) == 4
 
 
 @pytest.fixture
 def resume(suite, entrant, tmp_path):
     """Open a folder that has one row, for a suite with these keys and this version of NumPy."""
-    store = Store(tmp_path / "out")
+    store = Store(tmp_path / "out", Manifest, ResultRow)
 
     def again(numpy="2.0", **keys):
         read = read_suite(suite(**{"solvers": entrant("right")} | keys))
@@ -99,7 +99,10 @@ def test_a_worker_with_other_versions_is_refused(suite, entrant, runner):
 
 
 def test_two_runs_cannot_share_a_folder(suite, tmp_path):
-    with Store(tmp_path / "out").claimed(), pytest.raises(svmopt.InputError, match="Another run"):
+    with (
+        Store(tmp_path / "out", Manifest, ResultRow).claimed(),
+        pytest.raises(svmopt.InputError, match="Another run"),
+    ):
         svmopt.bench(suite(), tmp_path / "out")
 
 

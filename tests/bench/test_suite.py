@@ -81,6 +81,23 @@ def test_a_suite_too_large_is_refused_before_its_data_are_made(suite):
         read_suite(suite(data=data, params=f"{{ C = {seeds} }}"))
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"data": '{ generator = "gaussians", n = MANY, d = MANY, seed = MANY }'},
+        {"data": '{ generator = "gaussians", n = 10000, d = 10000, seed = MANY }'},
+        {"data": '{ generator = "gaussians", n = 20000, d = 2, classes = 1000 }'},
+        {"kernels": '{ name = "poly", gamma = MANY, degree = MANY, coef0 = MANY }'},
+        {"formulations": '"eps-svr"', "params": "{ C = MANY, epsilon = MANY }"},
+    ],
+)
+def test_no_list_is_crossed_before_its_size_is_known(suite, keys):
+    many = str(list(range(2, 1002)))
+    with pytest.raises(InputError) as refusal:
+        read_suite(suite(**{key: text.replace("MANY", many) for key, text in keys.items()}))
+    assert refusal.value.code == "too_large"
+
+
 def test_each_formulation_takes_the_parameters_that_it_has(suite):
     forms = '["c-svm", "nu-svm", { source = "svdd", params = { C = 0.5 } }]'
     file = suite(formulations=forms, params="{ C = [1, 10], nu = 0.25 }")

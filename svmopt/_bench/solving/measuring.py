@@ -1,19 +1,18 @@
 """Run a job as often as the suite says, and sum up these trials as a row."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from statistics import median
 from typing import Any
 
 from svmopt._bench.jobs import Entrant, Job, Settings
 from svmopt._bench.rows import SUCCESSES, UNSUPPORTED, ResultRow
+from svmopt._bench.runner import Runner
 from svmopt._bench.solving.machine import machine
 from svmopt._bench.solving.process import SolverProcess
 from svmopt._bench.solving.trials import Columns, TimedSolve
-from svmopt._errors import MismatchError, UnsupportedError
-
-# By entrant, and then by package.
-Versions = Mapping[str, Mapping[str, str]]
+from svmopt._errors import UnsupportedError
 
 _GRACE_SECONDS = 0.5  # for a solver that stops at its own time limit to hand over what it has
 _LOADING_SECONDS = 600.0
@@ -21,7 +20,7 @@ _LONGEST_NOTE = 500
 _MEDIANS = ("seconds", "cpu_seconds", "build_seconds", "certify_seconds")
 
 
-class JobRunner:
+class JobRunner(Runner):
     """Solves one job at a time. Its process is kept until a solver ends it or is stopped."""
 
     def __init__(self, settings: Settings, most_samples: int) -> None:
@@ -30,7 +29,7 @@ class JobRunner:
         self._loaded: dict[str, tuple[Entrant, dict[str, str]]] = {}
 
     def versions(self, entrant: Entrant) -> dict[str, str]:
-        """The versions of the packages that an entrant uses. This loads it, if need be."""
+        """This loads the entrant, if need be."""
         if self._process is None or self._process.pid is None:
             self.close()
             self._process, self._loaded = SolverProcess(self._settings.threads), {}
@@ -42,20 +41,11 @@ class JobRunner:
             self._loaded[entrant.name] = entrant, reply["versions"]
         return self._loaded[entrant.name][1]
 
-    def rows(
-        self, jobs: Sequence[Job], samples: Mapping[str, bytes], versions: Versions
-    ) -> Iterator[ResultRow]:
-        for job in jobs:
-            yield self.measure(job, samples[job.problem.samples], versions[job.entrant.name])
+    def crashed(self, job: Job, note: str) -> ResultRow:
+        return replace(row_of(job, [{"status": "crashed", "note": note}]), machine="")
 
-    def measure(self, job: Job, samples: bytes, expected: Mapping[str, str]) -> ResultRow:
-        """The job's row, with median times. The first trial that fails is reported alone."""
-        for package, version in self.versions(job.entrant).items():
-            if version != expected.get(package):
-                raise MismatchError(
-                    f"{job.entrant.name} has {package} {version} on one worker, and the run began "
-                    f"with {expected.get(package)}. Give all workers the same versions."
-                )
+    def _row(self, job: Job, samples: bytes) -> ResultRow:
+        """With median times. The first trial that fails is reported alone."""
         trials = [self._trial(job, samples)]
         while len(trials) < job.settings.repeats and trials[-1]["status"] in SUCCESSES:
             trials.append(self._trial(job, samples))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 from os.path import isfile
+from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -12,8 +13,8 @@ from msgspec import Meta
 from svmopt import _catalog
 from svmopt._algebra import Formulation
 from svmopt._bench.jobs import SuiteProblem
-from svmopt._bench.suite.data import DataSource, read_sources
-from svmopt._bench.suite.problems import prepare, problems_of
+from svmopt._bench.suite.data import DataSource, DataTable, count_of, read_tables, sources_of
+from svmopt._bench.suite.problems import count_problems, prepare, problems_of
 from svmopt._data import Kernel
 from svmopt._errors import InputError, TooLargeError, unknown
 from svmopt._files.toml import Key, Table, Text, number, one_of, require_distinct
@@ -74,41 +75,60 @@ class Grid:
 
 @dataclass(frozen=True)
 class _Block:
-    """One formulation, with all that it is crossed with."""
+    """One formulation, with the lists that it is crossed with."""
 
     name: str
     key: Key
     formulation: Formulation
-    sources: list[DataSource]
-    kernels: list[tuple[str, Key, Kernel]]
-    values: list[dict[str, float]]
+    data: list[DataTable]
+    kernels: tuple[_KernelTable, ...]
+    values: dict[str, list[float]]
+
+    @property
+    def size(self) -> int:
+        """How many combinations there are, which is known without making any."""
+        kernels = sum(
+            prod(len(getattr(table, name)) or 1 for name in _KERNEL_KEYS[table.name])
+            for table in self.kernels
+        )
+        return count_of(self.data) * kernels * prod(map(len, self.values.values()))
 
 
 def read_grid(top: Axes, formulations: Sequence[FormulationTable], solves_each: int) -> Grid:
     """A formulation, data set or kernel that is in no problem is a mistake, and is refused."""
     blocks, grid = _blocks(top, formulations), Grid()
-    count = solves_each * sum(len(b.sources) * len(b.kernels) * len(b.values) for b in blocks)
-    if count > _MOST_SOLVES:
-        cause = f"The suite has {count:,} solves, and the limit is {_MOST_SOLVES:,}. Split it."
-        raise top.key["formulations"].error(TooLargeError(cause))
+
+    def require_room(problems: int, at_least: str = "") -> None:
+        if (count := solves_each * problems) > _MOST_SOLVES:
+            cause = f"The suite has {at_least}{count:,} solves, and the limit is {_MOST_SOLVES:,}."
+            raise top.key["formulations"].error(TooLargeError(f"{cause} Split it."))
+
+    require_room(sum(block.size for block in blocks))
+    sources: dict[int, list[DataSource]] = {}
     used = {""}  # the name of the default kernel's key, which is not in the file
     refusals: dict[tuple[str, str, str], InputError] = {}
     for block in blocks:
-        grid.files += [block.formulation.file or "", *(f for s in block.sources for f in s.files)]
-        for source, (label, key, kernel) in product(block.sources, block.kernels):
+        if id(block.data) not in sources:
+            sources[id(block.data)] = sources_of(block.data)
+        own, kernels = sources[id(block.data)], _kernels(block.kernels)
+        grid.files += [block.formulation.file or "", *(file for s in own for file in s.files)]
+        for source, (label, key, kernel) in product(own, kernels):
             keys, earlier = (block.key.name, source.table.key.name, key.name), None
             columns = {"formulation": block.name, "data": source.name, "kernel": label}
             dataset = source.read(block.formulation.task != "outlier")
-            for values in block.values:
+            for values in _combinations(block):
                 try:
                     setup = prepare(block.formulation, dataset, source.table, values, kernel)
-                    found = problems_of(setup, columns, grid.samples)
-                    grid.problems += [replace(problem, earlier=earlier) for problem in found]
+                    count = len(grid.problems) + count_problems(setup)
+                    if solves_each * count <= _MOST_SOLVES:
+                        found = problems_of(setup, columns, grid.samples)
+                        grid.problems += [replace(problem, earlier=earlier) for problem in found]
                 except InputError as error:
                     reason = f"{block.name} on {source.name}, {label} kernel: {error}"
                     grid.left_out.append(reason)
                     refusals.setdefault(keys, type(error)(reason))
                 else:
+                    require_room(count, "at least ")
                     used, earlier = used.union(keys), values
     for keys, refusal in refusals.items():
         if unused := [name for name in keys if name not in used]:
@@ -118,30 +138,30 @@ def read_grid(top: Axes, formulations: Sequence[FormulationTable], solves_each: 
 
 
 def _blocks(top: Axes, formulations: Sequence[FormulationTable]) -> list[_Block]:
-    blocks, sources = [], {}
+    blocks, tables = [], {}
     for own in formulations:
         if (data := own.data or top.data) is None:
             raise own.key.error('It has no data. Add a line such as data = ["sklearn:iris"].')
-        if data.name not in sources:
-            sources[data.name] = read_sources(data)
-        formulation = _formulation(own.key["source"])
+        if data.name not in tables:
+            tables[data.name] = read_tables(data)
+        with own.key["source"].blamed():
+            formulation = _catalog.load(form_beside(own.key["source"]))
         _require_parameters(own.params, formulation.parameters)
-        values = list(_values(own.key, formulation, top.params | own.params))
-        kernels = _kernels(own.kernels or top.kernels or Key("linear"))
+        values = _values(own.key, formulation, top.params | own.params)
+        kernels = (own.kernels or top.kernels or Key("linear")).read(tuple[_KernelTable, ...])
         name = own.name or own.source
-        blocks.append(_Block(name, own.key, formulation, sources[data.name], kernels, values))
+        blocks.append(_Block(name, own.key, formulation, tables[data.name], kernels, values))
     require_distinct(((b.name, b.key) for b in blocks), 'Tell them apart with name = "…".')
     _require_parameters(top.params, [n for b in blocks for n in b.formulation.parameters])
     return blocks
 
 
-def _formulation(source: Key) -> Formulation:
-    """From a catalog name, a file beside the suite, or the problem's own text."""
+def form_beside(source: Key) -> str | Path:
+    """A catalog name, a file beside the suite, or the problem's own text."""
     path = source.beside(source.value)
     is_file = isfile(path) or path.suffix in (".tex", ".txt", ".md")
     is_name = source.value in _catalog.names()
-    with source.blamed():
-        return _catalog.load(path if is_file and not is_name else source.value)
+    return path if is_file and not is_name else source.value
 
 
 def _require_parameters(params: dict[str, Key], known: Collection[str]) -> None:
@@ -150,10 +170,8 @@ def _require_parameters(params: dict[str, Key], known: Collection[str]) -> None:
             raise key.error(unknown("parameter", name, known))
 
 
-def _values(
-    key: Key, formulation: Formulation, given: dict[str, Key]
-) -> Iterator[dict[str, float]]:
-    """Each combination of the values of those parameters that the formulation has."""
+def _values(key: Key, formulation: Formulation, given: dict[str, Key]) -> dict[str, list[float]]:
+    """The values of those parameters that the formulation has."""
     names, lists = formulation.parameters, {}
     for name in (name for name in names if name in given):
         numbers = [(item.read(_Parameter), item) for item in given[name].items()]
@@ -161,16 +179,18 @@ def _values(
         lists[name] = [value for value, _ in numbers]
     if unset := [name for name in names if name not in lists and name not in formulation.defaults]:
         raise key.error(f"{unset[0]} has no default. Add params = {{ {unset[0]} = [1] }}.")
-    if prod(map(len, lists.values())) > _MOST_SOLVES:
-        raise key.error(TooLargeError(f"Its parameters have over {_MOST_SOLVES:,} combinations."))
-    for values in product(*lists.values()):
-        yield parameter_values(formulation, dict(zip(lists, values, strict=True)))
+    return lists
 
 
-def _kernels(kernels: Key) -> list[tuple[str, Key, Kernel]]:
+def _combinations(block: _Block) -> Iterator[dict[str, float]]:
+    for values in product(*block.values.values()):
+        yield parameter_values(block.formulation, dict(zip(block.values, values, strict=True)))
+
+
+def _kernels(tables: Sequence[_KernelTable]) -> list[tuple[str, Key, Kernel]]:
     """Each kernel with its label, such as "rbf gamma=1", and its key."""
     found = []
-    for table in kernels.read(tuple[_KernelTable, ...]):
+    for table in tables:
         item = table.key
         # A label is stored with the results, and has the settings in the file's order.
         names = [name for name in item.value if name != "name"] if item.value != table.name else []

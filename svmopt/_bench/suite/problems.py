@@ -4,6 +4,7 @@ import hashlib
 import pickle
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,15 @@ def prepare(
     """Set up as `solve` would, without the bound data and options that do not apply."""
     names = bound_symbols(formulation)
     dataset = replace(dataset, bound={n: a for n, a in dataset.bound.items() if n in names})
-    options: dict[str, Any] = {"scale": table.scale, "class_weight": table.class_weight}
+    options: dict[str, Any] = {"scale": bool(table.scale), "class_weight": table.class_weight}
     if formulation.task == "binary":
         options["multiclass"] = table.multiclass
     return set_up(formulation, dataset, params, kernel, **options)
+
+
+def count_problems(setup: Setup) -> int:
+    classes = len(setup.classes or ())
+    return {"ovo": comb(classes, 2), "ovr": classes, None: 1}[setup.strategy]
 
 
 def problems_of(
@@ -41,7 +47,7 @@ def problems_of(
     """
     for subproblem in setup.subproblems():
         samples = _samples(setup, subproblem)
-        if (digest := _digest(samples)) not in pickles:
+        if (digest := digest_of(samples)) not in pickles:
             pickles[digest] = pickle.dumps(samples)
         classes = [*subproblem.classes, "the rest"][:2] if setup.strategy else []
         own = {
@@ -66,7 +72,7 @@ def _samples(setup: Setup, subproblem: Subproblem) -> Dataset:
     return Dataset(data.features, targets, data.weights, data.bound, sample_axes=data.sample_axes)
 
 
-def _digest(dataset: Dataset) -> str:
+def digest_of(dataset: Dataset) -> str:
     """A hash of the numbers alone, so that a file saved another way is still the same data."""
     features: Any = dataset.features
     arrays = [features]
@@ -74,6 +80,8 @@ def _digest(dataset: Dataset) -> str:
         arrays = [np.array(features.shape), features.data, features.indices, features.indptr]
     digest = hashlib.sha256(repr(list(dataset.bound)).encode())
     for array in (*arrays, dataset.targets, dataset.weights, *dataset.bound.values()):
+        if array is not None and array.dtype.kind in "OSU":
+            array = np.unique(array, return_inverse=True)[1]
         numbers = np.ascontiguousarray([] if array is None else array, dtype=float)
         digest.update(repr(numbers.shape).encode())
         digest.update(numbers.data)

@@ -43,6 +43,10 @@ class Suite:
     tolerances: list[float]
     settings: Settings
 
+    @property
+    def samples(self) -> dict[str, bytes]:
+        return self.grid.samples
+
     def jobs(self) -> list[Job]:
         """A problem at a time, so that a run that is cut short has treated all entrants alike."""
         cells = product(self.grid.problems, self.tolerances, self.sides, self.entrants)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from svmopt._bench.caveats import caveats, machines
+from svmopt._bench.manifest import StoredRun
 from svmopt._bench.rows import UNSUPPORTED, ResultRow
 from svmopt._bench.standings import Standing, shift_for
-from svmopt._bench.store import StoredRun
 from svmopt._report.bench import plots, wording
 from svmopt._report.page.html import render
 
@@ -30,16 +30,16 @@ def report_page(record: StoredRun, standings: Sequence[Standing]) -> str:
         shift=shift_for(rows),
         caveats=list(caveats(record)),
         machines=machines(record),
-        profiles=_data_url(plots.profile_plot(record)),
-        accuracy=_data_url(plots.accuracy_plot(record)),
-        sides=_data_url(plots.sides_plot(record)),
+        profiles=data_url(plots.profile_plot(record)),
+        accuracy=data_url(plots.accuracy_plot(record)),
+        sides=data_url(plots.sides_plot(record)),
         problems=_by_problem(rows) if len(rows) <= _MOST_CELLS else None,
         notes=_notes(rows),
         options=_options(rows),
     )
 
 
-def _data_url(svg: bytes | None) -> str | None:
+def data_url(svg: bytes | None) -> str | None:
     return f"data:image/svg+xml;base64,{b64encode(svg).decode()}" if svg else None
 
 

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
+from svmopt._bench.manifest import StoredRun
 from svmopt._bench.rows import UNSUPPORTED, ResultRow
 from svmopt._bench.standings import profiles, side_pairs
-from svmopt._bench.store import StoredRun
 from svmopt._report.bench.wording import duration, power
 from svmopt._report.figure import COLOURS, MARKERS, colour_of, drawing, figure_bytes, shortened
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from svmopt._bench.caveats import machines
+from svmopt._bench.manifest import StoredRun
 from svmopt._bench.rows import UNSUPPORTED
 from svmopt._bench.standings import Standing, shift_for
-from svmopt._bench.store import StoredRun
 from svmopt._report.bench.wording import asked, counted, duration, factor, failures, power
 from svmopt._report.terminal import printable, table
 

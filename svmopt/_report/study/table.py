@@ -1,0 +1,170 @@
+"""The results table, laid out once, and written as text, as LaTeX and by the page."""
+
+import math
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from svmopt._bench.study.findings import Block, Cell, Findings
+from svmopt._report import terminal
+from svmopt._report.bench.wording import counted, duration
+from svmopt._report.page.latex import escaped
+from svmopt._report.study.wording import brief_verdict, caption, noise_name, p_value, verdict
+from svmopt._report.sweep.measures import ABSENT
+
+SPARSITY = {"support_vectors": "Support vectors", "nonzero_weights": "Non-zero weights"}
+# The characters across an article's page, at each size of type and gap between columns in points.
+_SIZES = ((68, "small", 6), (76, "footnotesize", 4), (math.inf, "scriptsize", 2))
+_PREVIEW = r"""% Put this in a paper with \input and \usepackage{booktabs}. It also compiles alone.
+\ifdefined\endtable\else
+  \documentclass{article}\usepackage{booktabs}\pagestyle{empty}
+  \def\svmoptend{\end{document}}\begin{document}
+\fi"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    value: str
+    spread: str = ""
+    is_best: bool = False
+    is_uncertified: bool = False
+
+    def __str__(self) -> str:
+        marks = " *" * self.is_best + " †" * self.is_uncertified
+        return f"{self.value}{self.spread and ' ± '}{self.spread}{marks}"
+
+
+Line = tuple[str, list[Entry]]
+
+
+@dataclass(frozen=True)
+class Part:
+    """The lines of one level of noise: a line for each data set, and those that sum them up."""
+
+    title: str
+    body: list[Line]
+    footer: list[Line]
+
+
+def parts_of(findings: Findings) -> list[Part]:
+    return [
+        Part(
+            noise_name(findings, block),
+            [(name, _scores(line, findings.metric.is_share)) for name, line in block.lines.items()],
+            list(_footer(block, findings.methods)),
+        )
+        for block in findings.blocks
+    ]
+
+
+def figure_format(means: Sequence[float | None], is_share: bool) -> Callable[[float | None], str]:
+    """One format for a line: percentages, or four digits of its smallest mean."""
+    least = min((abs(mean) for mean in means if mean), default=1.0)
+    places = min(max(3 - math.floor(math.log10(least)), 0), 4)
+    format = ".2f" if is_share else f".{places}f" if 1e-2 <= least < 1e6 else ".2e"
+    return lambda value: ABSENT if value is None else f"{value * (100 if is_share else 1):{format}}"
+
+
+def _scores(line: Sequence[Cell], is_share: bool) -> list[Entry]:
+    shown = figure_format([cell.mean for cell in line], is_share)
+    best = min(cell.rank or math.inf for cell in line)
+    return [
+        Entry(
+            shown(cell.mean),
+            "" if cell.std is None else shown(cell.std),
+            cell.rank == best,
+            cell.mean is not None and not cell.certified,
+        )
+        for cell in line
+    ]
+
+
+def _footer(block: Block, methods: Sequence[str]) -> Iterator[Line]:
+    if ranking := block.ranking:
+        leader, ranks = ranking.best_first[0], ranking.ranks
+        yield "Mean rank", [Entry(f"{r:.2f}", is_best=r == ranks[leader]) for r in ranks.values()]
+        pairs = (None if name == leader else ranking.pair(leader, name) for name in methods)
+        yield "Holm p against best", [Entry(p_value(p.holm_p) if p else ABSENT) for p in pairs]
+    shown: list[list[Entry]] = [[Entry(ABSENT)] * len(methods)]
+    for measure, words in SPARSITY.items():
+        entries = [Entry(percent(share)) for share in block.overall(measure)]
+        # Under a kernel the two are mostly the same.
+        if entries not in shown:
+            yield f"{words} (%)", entries
+        shown.append(entries)
+    yield "Time of a fit", [Entry(duration(seconds)) for seconds in block.overall("seconds")]
+
+
+def percent(share: float | None) -> str:
+    return ABSENT if share is None else f"{100 * share:.1f}"
+
+
+def summary(findings: Findings) -> str:
+    manifest = findings.manifest
+    counts = (
+        f"{counted(len(manifest.methods), 'method')}, {counted(len(manifest.data), 'data set')}"
+    )
+    paragraphs = [f"{manifest.title}: {counts}\n{_wrapped(caption(findings))} * is best."]
+    for part, block in zip(parts_of(findings), findings.blocks, strict=True):
+        lines = [(name, *entries) for name, entries in (*part.body, ("", []), *part.footer)]
+        paragraphs.append(terminal.table(lines, [part.title, *findings.methods]))
+        paragraphs.append("\n".join(map(_wrapped, verdict(findings, block))))
+    return terminal.printable("\n\n".join(paragraphs))
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False)
+
+
+def latex(findings: Findings) -> str:
+    parts, methods = parts_of(findings), findings.methods
+
+    def across(text: str) -> list[str]:
+        line = rf"\multicolumn{{{len(methods) + 1}}}{{l}}{{\emph{{{escaped(text)}}}}} \\"
+        return [line] if text else []
+
+    body = []
+    for part, block in zip(parts, findings.blocks, strict=True):
+        scores, sums = ([_row(*line) for line in lines] for lines in (part.body, part.footer))
+        body += [r"\midrule", *across(part.title), *scores]
+        body += [r"\midrule", *sums, *across(brief_verdict(block.ranking))]
+    header = ("Data set", [Entry(name) for name in methods])
+    size, gap = _fitting_size([header, *(line for p in parts for line in (*p.body, *p.footer))])
+    text = f"{caption(findings)} The best of each row is in bold."
+    return "\n".join(
+        [
+            _PREVIEW,
+            r"\begin{table}[tbp]",
+            r"\centering",
+            rf"\caption{{{escaped(text)}}}",
+            r"\label{tab:study}",
+            rf"\smallskip\{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
+            rf"\begin{{tabular}}{{l{'c' * len(methods)}}}",
+            r"\toprule",
+            _row(*header),
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+            "\\csname svmoptend\\endcsname\n",
+        ]
+    )
+
+
+def _fitting_size(lines: Sequence[Line]) -> tuple[str, int]:
+    columns = zip(*([name, *(e.value + e.spread for e in own)] for name, own in lines), strict=True)
+    width = sum(max(map(len, column)) + 2 for column in columns)
+    return next((size, gap) for most, size, gap in _SIZES if width <= most)
+
+
+def _row(name: str, entries: Sequence[Entry]) -> str:
+    cells = map(_latex_entry, entries)
+    # The \\ or the rule above would take a leading [ or * for its own.
+    return " & ".join(["{}" * name.startswith(("[", "*")) + escaped(name), *cells]) + r" \\"
+
+
+def _latex_entry(entry: Entry) -> str:
+    value = escaped(entry.value.replace("-", "−", entry.value.startswith("-")))
+    value = rf"\textbf{{{value}}}" if entry.is_best else value
+    spread = entry.spread and rf"\,{{\scriptsize$\pm$\,{entry.spread}}}"
+    return value + spread + r"$^\dagger$" * entry.is_uncertified
