@@ -128,11 +128,11 @@ def _shortest(
     """
     if not (np.isfinite(matrix).all() and np.isfinite(right).all() and (low <= high).all()):
         raise NoProof
-    roomy, step = np.minimum(-low, high) > np.sqrt(AMPLE_ROOM), np.zeros(len(low))
+    roomy, step = np.minimum(-low, high) > AMPLE_ROOM**0.5, np.zeros(len(low))
     unmet = is_equality | (right < 0)
     step[roomy] = np.linalg.lstsq(matrix[unmet][:, roomy], right[unmet])[0]
     misses = np.where(is_equality, abs(matrix @ step - right), matrix @ step - right)
-    if roomy.any() and misses.max() < 1e-3 and abs(step).max() < np.sqrt(AMPLE_ROOM):
+    if roomy.any() and misses.max() < 1e-3 and ((low <= step) & (step <= high)).all():
         return step
     from scipy.optimize import linprog
 
