@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from svmopt._api.verifying import verify
     from svmopt._data import Kernel
     from svmopt._errors import InputError
+    from svmopt._web.serving import serve
 
 # Each name is imported on first use, so that deriving never waits for the numerical libraries.
 _HOMES = {
@@ -33,6 +34,7 @@ _HOMES = {
     "list": "_api.listing",
     "load": "_api.result",
     "predict": "_api.result",
+    "serve": "_web.serving",
     "solve": "_api.solving",
     "study": "_api.studying",
     "sweep": "_api.sweeping",
@@ -54,6 +56,7 @@ __all__ = [
     "export",
     "load",
     "predict",
+    "serve",
     "solve",
     "study",
     "sweep",

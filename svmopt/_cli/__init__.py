@@ -8,7 +8,7 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from svmopt._cli import assigning, benchmarking, checking, deriving, solving, studying
+from svmopt._cli import assigning, benchmarking, checking, deriving, serving, solving, studying
 from svmopt._cli.output import as_flag, reporting_errors
 from svmopt._errors import InputError, option_spelling
 from svmopt._report.terminal import to_stderr
@@ -34,6 +34,7 @@ app.command()(checking.template)
 app.command()(assigning.assign)
 app.command()(benchmarking.bench)
 app.command()(benchmarking.study)
+app.command()(serving.serve)
 
 
 def _print_version(is_asked: bool) -> None:

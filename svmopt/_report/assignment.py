@@ -50,6 +50,10 @@ class Handout:
     code: str | None = None
 
     def sheet(self, format: str) -> str:
+        return blank_sheet(format, self.statement, self.required, self._heading)
+
+    @property
+    def statement(self) -> Section:
         lecturer = self.lecturer
         table = problem_table(lecturer.derivation.formulation.problem, lecturer.writer)
         blocks: list[Block] = [*self._whose(), Paragraph.of("Consider this problem."), table]
@@ -60,7 +64,7 @@ class Handout:
             blocks += [lecturer.say(task, asked=list(self.problem.asked)), _data(self.problem)]
         if self.claims:
             blocks += [Paragraph.of("Show that at the optimum"), lecturer.display(self.claims)]
-        return blank_sheet(format, Section("Problem", blocks), self.required, self._heading)
+        return Section("Problem", blocks)
 
     def key(self) -> Page:
         names = (*_KEY_STEPS, *self.required)
@@ -78,7 +82,8 @@ class Handout:
         return f"Question {self.question}" if is_number else self.question
 
     def _whose(self) -> Iterator[Paragraph]:
-        yield Paragraph.of(f"For {self.student}.")
+        if self.student:
+            yield Paragraph.of(f"For {self.student}.")
         if self.code:
             yield Paragraph.of(f"Keep this line in your answer: {SHEET} {self.code}")
 

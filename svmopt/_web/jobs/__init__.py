@@ -1,0 +1,18 @@
+"""What the workers do. A job is called by its name, so that only workers import the solvers."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+from svmopt._web import requests
+
+
+def run(name: str, arguments: tuple[Any, ...]) -> Any:
+    """Call the function that has a name such as "deriving:derive"."""
+    return resolve_name(f"{__name__}.{name}")(*arguments)
+
+
+def warm_up() -> None:
+    """Import all that a keystroke and a drag need, before anybody waits for it."""
+    run("deriving:derive", (requests.Derive(form="c-svm"),))
+    problem = requests.Solve(form="c-svm", X="toy:moons", kernel="rbf")
+    run("exploring:explore", (requests.Explore(problem=problem, view=(-2, 2, -2, 2)),))
