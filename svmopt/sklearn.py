@@ -8,13 +8,19 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
+from sklearn.utils import _safe_indexing
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
 
 from svmopt._api.estimator import Estimator, Supervised
+from svmopt._api.estimator_inputs import weights_of_present
 from svmopt._api.result import predictor_of
-from svmopt._errors import NoModelError
+from svmopt._errors import NoModelError, OptionError, unknown
+from svmopt._fitting import Setup
 
 __all__ = ["SVMClassifier", "SVMOutlierDetector", "SVMRegressor"]
+
+_SHAPES = ("ovr", "ovo")
 
 
 @dataclass(eq=False, repr=False)
@@ -27,8 +33,9 @@ class SVMClassifier(Supervised, ClassifierMixin, Estimator):
         A catalog name, a file with a problem, or the problem's own text.
     params : dict, optional
         The formulation's parameters, such as ``{"C": 10}``. A search sets one as ``params__C``.
-    kernel : str or Kernel, default "linear"
-        A kernel's name, or a `svmopt.Kernel`, which also stands for the next three.
+    kernel : str, Kernel or callable, default "linear"
+        A kernel's name; a `svmopt.Kernel`, which also stands for the next three; or a function
+        that takes two sets of samples and returns the matrix between them.
     gamma : float, "scale" or "auto", default "scale"
         The γ of the "rbf", "poly", "sigmoid" and "laplacian" kernels, as in `SVC`.
     degree : int, default 3
@@ -37,6 +44,13 @@ class SVMClassifier(Supervised, ClassifierMixin, Estimator):
         The constant of the "poly" and "sigmoid" kernels.
     solver, tol, time_limit, class_weight, multiclass
         As in `svmopt.solve`.
+    bind_columns : dict, optional
+        Columns of X that are bound data and no features, by name or position, as in
+        ``{"s": "membership", "z": [3, 4]}``. They follow their rows through any search.
+    decision_function_shape : {"ovr", "ovo"}, default "ovr"
+        With classes in pairs, whether `decision_function` has a column for each class or pair.
+    break_ties : bool, default False
+        Whether a tied vote goes to the highest `decision_function`, and not to the first class.
 
     Attributes
     ----------
@@ -50,6 +64,8 @@ class SVMClassifier(Supervised, ClassifierMixin, Estimator):
         general decision function has no `coef_`, `intercept_` or `dual_coef_`.
     classes_, n_support_ : ndarray
         The labels, and the number of support vectors of each.
+    n_iter_ : ndarray
+        The solvers' iterations on each subproblem.
 
     Examples
     --------
@@ -65,24 +81,39 @@ class SVMClassifier(Supervised, ClassifierMixin, Estimator):
     _: KW_ONLY
     class_weight: str | Mapping[Any, float] | None = None
     multiclass: str | None = None
+    decision_function_shape: str = "ovr"
+    break_ties: bool = False
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, bind: Any = None) -> Self:
-        X, y = self._checked(X, y)
+    def _checked_targets(self, y: Any) -> Any:
+        if self.decision_function_shape not in _SHAPES:
+            raise unknown("decision_function_shape", str(self.decision_function_shape), _SHAPES)
+        y = validate_data(self, y=y)
         check_classification_targets(y)
-        super().fit(X, y, sample_weight, bind)
-        self.classes_ = np.array(self.certificate_.classes, dtype=y.dtype)
+        return y
+
+    def _class_options(self, y: Any) -> dict[str, Any]:
+        weights = weights_of_present(self.class_weight, y)
+        return {"class_weight": weights, "multiclass": self.multiclass}
+
+    def _describe_model(self, setup: Setup, X: Any, y: Any) -> None:
+        super()._describe_model(setup, X, y)
+        result = self.certificate_
+        self.classes_ = np.array(result.classes, dtype=y.dtype)
         own_class = np.searchsorted(self.classes_, y[self.support_])
         order = np.argsort(own_class, kind="stable")
-        self.support_, self.support_vectors_ = self.support_[order], self.support_vectors_[order]
+        self.support_ = self.support_[order]
+        self.support_vectors_ = _safe_indexing(X, self.support_)
         self.n_support_ = np.bincount(own_class, minlength=len(self.classes_))
+        self.n_iter_ = np.array([part._iterations for part in result.subproblems or [result]])
         if hasattr(self, "dual_coef_"):
             self.dual_coef_ = self.dual_coef_[:, order]
         if hasattr(self, "dual_coef_") and self._by_pairs:
             self.dual_coef_ = _by_rival(self.dual_coef_, own_class[order], len(self.classes_))
-        return self
 
     def decision_function(self, X: Any, bind: Any = None) -> np.ndarray:
         """f(x) for each row if there are two classes, and otherwise a score for each class.
+
+        With `decision_function_shape="ovo"`, classes in pairs get a score for each pair.
 
         Parameters
         ----------
@@ -98,6 +129,8 @@ class SVMClassifier(Supervised, ClassifierMixin, Estimator):
         array([-0.5,  2. ])
         """
         scores = self._scores(X, bind)
+        if self._by_pairs and self.decision_function_shape == "ovo":
+            return scores * self._orientation
         return predictor_of(self.certificate_).class_scores(scores)
 
     def predict(self, X: Any, bind: Any = None) -> np.ndarray:
@@ -116,17 +149,18 @@ class SVMClassifier(Supervised, ClassifierMixin, Estimator):
         >>> model.predict([[1], [3]]).tolist()
         ['no', 'yes']
         """
+        if self.break_ties and self.decision_function_shape == "ovo":
+            raise OptionError('break_ties must be False if decision_function_shape is "ovo".')
         scores, predictor = self._scores(X, bind), predictor_of(self.certificate_)
         if not predictor.has_labels:
             raise NoModelError(
                 "This formulation only ranks, and has no threshold to give labels by. Use "
                 "decision_function."
             )
+        if self.break_ties and self._by_pairs:
+            return self.classes_[predictor.class_scores(scores).argmax(axis=1)]
         labels = predictor.predictions(scores)
         return labels if predictor.task == "reject" else labels.astype(self.classes_.dtype)
-
-    def _class_options(self) -> dict[str, Any]:
-        return {"class_weight": self.class_weight, "multiclass": self.multiclass}
 
     @property
     def _by_pairs(self) -> bool:
@@ -150,13 +184,15 @@ class SVMRegressor(Supervised, RegressorMixin, Estimator):
     ----------
     formulation : str or Path, default "eps-svr"
         A catalog name, a file with a problem, or the problem's own text.
-    params, kernel, gamma, degree, coef0, solver, tol, time_limit
+    params, kernel, gamma, degree, coef0, solver, tol, time_limit, bind_columns
         As in `SVMClassifier`.
 
     Attributes
     ----------
-    certificate_, coef_, intercept_, support_, support_vectors_, dual_coef_
+    certificate_, coef_, intercept_, support_, support_vectors_, dual_coef_, n_support_
         As in `SVMClassifier`.
+    n_iter_ : int
+        The solvers' iterations.
 
     Examples
     --------
@@ -170,9 +206,8 @@ class SVMRegressor(Supervised, RegressorMixin, Estimator):
 
     formulation: str | Path = "eps-svr"
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, bind: Any = None) -> Self:
-        X, y = self._checked(X, y, y_numeric=True)
-        return super().fit(X, y, sample_weight, bind)
+    def _checked_targets(self, y: Any) -> Any:
+        return validate_data(self, y=y, y_numeric=True)
 
     def predict(self, X: Any, bind: Any = None) -> np.ndarray:
         """f(x) for each row.
@@ -201,13 +236,15 @@ class SVMOutlierDetector(OutlierMixin, Estimator):
     ----------
     formulation : str or Path, default "one-class"
         A catalog name, a file with a problem, or the problem's own text.
-    params, kernel, gamma, degree, coef0, solver, tol, time_limit
+    params, kernel, gamma, degree, coef0, solver, tol, time_limit, bind_columns
         As in `SVMClassifier`.
 
     Attributes
     ----------
-    certificate_, coef_, intercept_, support_, support_vectors_, dual_coef_
+    certificate_, coef_, intercept_, support_, support_vectors_, dual_coef_, n_support_
         As in `SVMClassifier`.
+    n_iter_ : int
+        The solvers' iterations.
     offset_ : float
         `score_samples` minus `decision_function`.
 
@@ -224,7 +261,7 @@ class SVMOutlierDetector(OutlierMixin, Estimator):
     formulation: str | Path = "one-class"
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, bind: Any = None) -> Self:
-        super().fit(self._checked(X), None, sample_weight, bind)
+        super().fit(X, None, sample_weight, bind)
         self.offset_ = -float(self.intercept_[0]) if hasattr(self, "intercept_") else 0.0
         return self
 

@@ -20,6 +20,7 @@ from svmopt._files import make_folder, require_writable, write_text
 from svmopt._model import plain
 from svmopt._report.bench.summary import summary
 from svmopt._report.spreadsheet import as_csv
+from svmopt._report.terminal import showable
 
 _RESULTS, _REPORT, _INDEX = "results.csv", "report.html", "index.csv"
 
@@ -60,7 +61,7 @@ class Benchmark:
     _text: str = ""
 
     def __repr__(self) -> str:
-        return self._text
+        return showable(self._text)
 
     def to_json(self) -> dict[str, Any]:
         """The attributes, as strict JSON can hold them."""

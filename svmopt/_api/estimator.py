@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -10,18 +10,26 @@ import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import _safe_indexing, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from svmopt._algebra import Formulation
+from svmopt._api import estimator_inputs as inputs
+from svmopt._api.estimator_inputs import KernelFunction
 from svmopt._api.inputs import formulation_for, later_data
 from svmopt._api.result import predictor_of, result_of
-from svmopt._data import Kernel, as_dataset
-from svmopt._errors import NoModelError, UnsupportedError
+from svmopt._data import Dataset, Kernel, as_dataset
+from svmopt._errors import DataError, NoModelError, OptionError, UnsupportedError
 from svmopt._fitting import Options, Setup, set_up, uses_of
 from svmopt._model import train
 from svmopt._model.dual_coefficients import dual_coefficients
 from svmopt._model.quality import losses
 
 _NESTED = "params__"
+_FOLLOW_ROWS = (
+    "A search passes a dict whole to each fold. Give bind as a DataFrame, or name columns of X "
+    "with bind_columns, and the values follow their rows."
+)
 
 
 # The generated __init__ only stores its arguments, as scikit-learn requires.
@@ -30,17 +38,20 @@ class Estimator(BaseEstimator):
     """`_tasks` are the kinds of formulation that a subclass takes."""
 
     _tasks: ClassVar[tuple[str, ...]]
+    # The training samples, which a kernel function needs in order to predict.
+    _trained_on = None
 
     formulation: str | Path
     params: Mapping[str, float] | None = None
     _: KW_ONLY
-    kernel: str | Kernel = "linear"
+    kernel: str | Kernel | KernelFunction = "linear"
     gamma: float | str = "scale"
     degree: int = 3
     coef0: float = 0.0
     solver: str = "auto"
     tol: float = 1e-6
     time_limit: float | None = None
+    bind_columns: Mapping[str, Any] | None = None
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The estimator's arguments by name.
@@ -112,11 +123,15 @@ class Estimator(BaseEstimator):
         Parameters
         ----------
         X : array-like or sparse matrix
-            A row of features for each sample, or the matrix of a precomputed kernel.
+            A row of features for each sample, the matrix of a precomputed kernel, or whatever
+            samples a kernel function takes.
         y : array-like
             Each sample's label or real target. An outlier detector ignores it.
-        sample_weight, bind
+        sample_weight : array-like, optional
             As in `svmopt.solve`.
+        bind : dict or DataFrame, optional
+            Further data that the formulation names. A search splits a DataFrame by its rows, and
+            passes a dict whole.
 
         Examples
         --------
@@ -128,22 +143,15 @@ class Estimator(BaseEstimator):
         >>> SVMOutlierDetector("svdd").fit([[-1], [0], [1]]).support_
         array([0, 2])
         """
-        # Each subclass checks the data for its task, and then calls this.
+        y = self._checked_targets(y)
+        samples, bind = self._samples(X, bind, reset=True)
         formulation = formulation_for(self.formulation, {"params": self.params, "bind": bind})
         if formulation.task not in self._tasks:
             raise UnsupportedError(
                 f"{type(self).__name__} cannot take this formulation, whose task is "
                 f"{formulation.task}. Use the estimator for that task."
             )
-        kernel = self.kernel
-        if not isinstance(kernel, Kernel):
-            kernel = Kernel(kernel, self.gamma, self.degree, self.coef0)
-        if np.isscalar(sample_weight):
-            sample_weight = np.full(X.shape[0], sample_weight)
-        dataset = as_dataset(
-            X, y, sample_weight=sample_weight, bind=bind, uses=uses_of(formulation)
-        )
-        setup = set_up(formulation, dataset, self.params, kernel, **self._class_options())
+        setup = self._set_up(formulation, samples, y, sample_weight, bind)
         solving = Options(solver=self.solver, tol=self.tol, time_limit=self.time_limit)
         result = result_of(train(setup, solving))
         findings = " ".join(result.warnings)
@@ -151,15 +159,42 @@ class Estimator(BaseEstimator):
             raise NoModelError(f"{result._no_model} {findings}".strip())
         if not result.certified:
             message = f"The fit is not certified: it ended as {result.status}. {findings}"
-            warnings.warn(message.strip(), ConvergenceWarning, stacklevel=3)
+            warnings.warn(message.strip(), ConvergenceWarning, stacklevel=2)
         self.certificate_ = result
-        self._describe_model(setup, X)
+        self._trained_on = samples if callable(self.kernel) else None
+        self._describe_model(setup, samples, y)
         return self
 
-    def _class_options(self) -> dict[str, Any]:
+    def _set_up(
+        self, formulation: Formulation, X: Any, y: Any, weights: Any, bind: dict[str, Any]
+    ) -> Setup:
+        kernel, notes = self.kernel, list[str]()
+        if callable(kernel):
+            X, kernel = inputs.gram_of(kernel, X, X), "precomputed"
+        if not isinstance(kernel, Kernel):
+            kernel = Kernel(kernel, self.gamma, self.degree, self.coef0)
+        if kernel.name == "precomputed":
+            X, notes = inputs.mended_single_precision(X)
+        if np.isscalar(weights):
+            weights = np.full(X.shape[0], weights)
+        uses = uses_of(formulation)
+        try:
+            dataset = as_dataset(X, y, sample_weight=weights, bind=bind, uses=uses)
+            dataset = replace(dataset, has_labels=is_classifier(self)).warned(*notes)
+            return set_up(formulation, dataset, self.params, kernel, **self._class_options(y))
+        except DataError as error:
+            own = (bind[name] for name in bind if name in uses and uses[name].sample_axes == (0,))
+            if any(np.ndim(values) and len(values) > X.shape[0] for values in own):
+                raise DataError(error.message, error.place, _FOLLOW_ROWS) from None
+            raise
+
+    def _checked_targets(self, y: Any) -> Any:
+        return None
+
+    def _class_options(self, y: Any) -> dict[str, Any]:
         return {}
 
-    def _describe_model(self, setup: Setup, X: Any) -> None:
+    def _describe_model(self, setup: Setup, X: Any, y: Any) -> None:
         """Set the attributes by which scikit-learn's own SVMs describe a fitted model.
 
         `intercept_` needs an f that is one sum, and `dual_coef_` one over the training rows alone.
@@ -175,17 +210,47 @@ class Estimator(BaseEstimator):
             coefficients = dual_coefficients(setup, result) * self._orientation
         if coefficients is not None and not (recovery.margins and recovery.weights):
             supporting += np.flatnonzero(coefficients.any(axis=0)).tolist()
-        self.support_ = np.unique([row for row in supporting if row < X.shape[0]]).astype(int)
-        self.support_vectors_ = X[self.support_]
+        self.support_ = np.unique(
+            [row for row in supporting if row < setup.dataset.n_samples]
+        ).astype(int)
+        self.support_vectors_ = _safe_indexing(X, self.support_)
+        self.n_support_ = np.array([len(self.support_)])
+        self.n_iter_: Any = sum(part._iterations for part in result.subproblems or [result])
         if coefficients is not None:
             self.dual_coef_ = coefficients[:, self.support_]
 
-    def _checked(self, X: Any, *y: Any, **options: Any) -> Any:
-        return validate_data(self, X, *y, accept_sparse="csr", dtype=np.float64, **options)
+    def _samples(self, X: Any, bind: Any, reset: bool) -> tuple[Any, dict[str, Any]]:
+        """The checked features, and all bound data. A kernel function gets X unchecked."""
+        bound = inputs.bound_arrays(bind)
+        numbers = {"accept_sparse": "csr", "dtype": np.float64}
+        if not (self.bind_columns or callable(self.kernel)):
+            return validate_data(self, X, reset=reset, **numbers), bound
+        if hasattr(X, "shape") and len(X.shape) == 2:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        if self.bind_columns:
+            for name in bound.keys() & self.bind_columns.keys():
+                raise OptionError(f"{name} is both in bind and in bind_columns. Give it once.")
+            X, own = inputs.split_columns(X, self.bind_columns)
+            needs = own if reset else predictor_of(self.certificate_).needs_for_scoring
+            bound |= {name: values for name, values in own.items() if name in needs}
+        return X if callable(self.kernel) else check_array(X, **numbers), bound
+
+    def _scored(self, X: Any, y: Any, bind: Any) -> tuple[Dataset, np.ndarray]:
+        """New samples as rows, and f on them."""
+        check_is_fitted(self)
+        predictor, (X, bind) = predictor_of(self.certificate_), self._samples(X, bind, reset=False)
+        function = self.kernel if callable(self.kernel) else None
+        features = inputs.gram_of(function, X, self._trained_on) if function else X
+        uses = predictor.needs_for_scoring
+        rows = later_data(features, y, predictor.layout, bind=bind, uses=uses)
+        if function and any(machine.curvature for machine in predictor.machines):
+            return rows, predictor.gram_scores(
+                features, inputs.diagonal_of(function, X), rows.bound
+            )
+        return rows, predictor.scores_of(rows)
 
     def _scores(self, X: Any, bind: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return self.certificate_.decision_function(self._checked(X, reset=False), bind)
+        return self._scored(X, None, bind)[1]
 
 
 class Supervised:
@@ -215,9 +280,8 @@ class Supervised:
             return float(measure(y, self.predict(X, bind), sample_weight=sample_weight))
         if predictor.task == "ranking" and sample_weight is not None:
             raise UnsupportedError("The score of a ranking counts pairs, and takes no weights.")
-        uses = predictor.needs_for_scoring
-        rows = later_data(self._checked(X, reset=False), y, predictor.layout, bind=bind, uses=uses)
-        found = losses(predictor, predictor.scores_of(rows), rows)
+        rows, scores = self._scored(X, y, bind)
+        found = losses(predictor, scores, rows)
         return float(
             np.average(found.get("pairs", found.get("accuracy", ())), weights=sample_weight)
         )

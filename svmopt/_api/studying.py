@@ -21,6 +21,7 @@ from svmopt._report.study import plots, table
 from svmopt._report.study.page import report_page
 from svmopt._report.study.scores import columns_of, line_of
 from svmopt._report.study.wording import verdict
+from svmopt._report.terminal import showable
 
 _SCORES, _TABLE, _REPORT = "scores.csv", "table.tex", "report.html"
 _PICTURES = tuple(f"{name}.{format}" for name in plots.NAMES for format in ("pdf", "svg"))
@@ -56,7 +57,7 @@ class StudyResult:
     _text: str
 
     def __repr__(self) -> str:
-        return self._text
+        return showable(self._text)
 
     def to_json(self) -> dict[str, Any]:
         """The attributes, as strict JSON can hold them."""

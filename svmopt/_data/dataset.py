@@ -87,6 +87,8 @@ class Dataset:
 
     `kept` is set once rows have been left out: each row's number in the source, and the count of
     rows there. Bound row numbers, such as those of pairs, always refer to the source.
+
+    `has_labels` is set where the targets are known to be classes, however many there are.
     """
 
     features: Matrix
@@ -100,6 +102,7 @@ class Dataset:
     sample_axes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     unlabelled: "Dataset | None" = None
     kept: tuple[np.ndarray, int] | None = None
+    has_labels: bool = False
     is_kernel_file: bool = False
 
     @property

@@ -22,8 +22,11 @@ class Classes:
     labels: tuple[Any, ...]
 
     @classmethod
-    def of(cls, targets: np.ndarray | None) -> "Classes":
-        """The classes of the training targets, of which there must be at least two."""
+    def of(cls, targets: np.ndarray | None, are_labels: bool = False) -> "Classes":
+        """The classes of the training targets, of which there must be at least two.
+
+        Unless the caller knows that they `are_labels`, targets that look continuous are refused.
+        """
         targets = _present(targets, "class labels")
         labels = np.unique(targets)
         if len(labels) == 1:
@@ -32,7 +35,8 @@ class Classes:
                 f"separate. Check that {option('target')} names the labels, or use one-class."
             )
         fractional = labels.dtype.kind == "f" and len(labels) > 2 and (labels % 1).any()
-        if fractional or len(labels) > max(_MANY_CLASSES, len(targets) / _FEW_SAMPLES):
+        are_many = len(labels) > max(_MANY_CLASSES, len(targets) / _FEW_SAMPLES)
+        if (fractional or are_many) and not are_labels:
             raise DataError(
                 f"The target has {len(labels)} different values in {len(targets)} rows "
                 f"({listed(labels.tolist())}), so it looks continuous and not like class labels. "
@@ -92,12 +96,13 @@ def class_weighted(
     targets: np.ndarray | None,
     class_weight: str | Mapping[Any, float] | None,
     weights: np.ndarray | None = None,
+    are_labels: bool = False,
 ) -> np.ndarray | None:
     """Each row's weight times its class's: "balanced", a mapping, or "LABEL=W,…"."""
     if class_weight is None:
         return weights
     targets = _present(targets, "class labels")
-    classes = Classes.of(targets)
+    classes = Classes.of(targets, are_labels)
     indices = classes.indices(targets)
     weights = np.ones(len(targets)) if weights is None else weights
     factors = np.ones(len(classes))

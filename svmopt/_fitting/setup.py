@@ -148,7 +148,7 @@ def set_up(
             for part, data, own in shares(formulation, dataset, kernels)
         ]
         return _of_parts(formulation, parameters, parts)
-    weights = class_weighted(dataset.targets, class_weight, dataset.weights)
+    weights = class_weighted(dataset.targets, class_weight, dataset.weights, dataset.has_labels)
     derivation = _derived(formulation, weights is not None)
     parameters = parameter_values(formulation, params or {})
     kernel, further, notes = assigned_kernels(formulation, dataset, kernel, kernels)
@@ -231,7 +231,7 @@ def _classes(formulation: Formulation, dataset: Dataset, rows: np.ndarray) -> Cl
         real_targets(targets)
         if targets is not None and targets.dtype.kind in "biuf":
             return None
-    return Classes.of(targets)
+    return Classes.of(targets, dataset.has_labels)
 
 
 def _strategy(formulation: Formulation, classes: Classes | None, asked: str | None) -> str | None:

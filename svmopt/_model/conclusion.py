@@ -53,6 +53,7 @@ def conclude(setup: Setup, subproblem: Subproblem, fit: Fit, *, settle: bool = T
         seconds=dict(fit.seconds),
         classes=list(subproblem.classes) or None,
         problem=setup.number,
+        _iterations=sum(int(run.iterations or 0) for run in fit.runs),
     )
     if fit.exact is not None:
         solution = replace(solution, exact=spelt_fractions(fit.exact, setup, subproblem))

@@ -56,6 +56,8 @@ class Solution:
     _no_model: Diagnosis | None = None
     # Why each end of the enclosure is missing, if it is.
     _obstacles: tuple[str, ...] = ("", "")
+    # Those of all the solvers that were tried on one problem, by their own accounts.
+    _iterations: int = 0
 
     def _has(self, code: Code) -> bool:
         return any(warning.code is code for warning in self.warnings)
