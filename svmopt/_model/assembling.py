@@ -10,6 +10,7 @@ from svmopt._fitting import Setup
 from svmopt._model.compiling import formula_of, thresholds_of
 from svmopt._model.conclusion import Conclusion
 from svmopt._model.predictor import Predictor
+from svmopt._model.sharing import with_shared_vectors
 
 _ONLY_FOR_TWO = {"ranking": "ranks two classes", "reject": "may reject a sample"}
 
@@ -35,11 +36,26 @@ def assembled(setup: Setup, conclusions: Sequence[Conclusion]) -> Predictor:
         empty, form = replace(empty, thresholds=thresholds), form if sign > 0 else negated(form)
     machines = tuple(conclusion.machine for conclusion in conclusions if conclusion.machine)
     if machines and not setup.parts and form is rule.form:
-        return replace(empty, machines=machines)
+        return _sharing(replace(empty, machines=machines), setup)
     step = len(setup.parts) or 1
     contests = (solved[start : start + step] for start in range(0, len(solved), step))
     formulas = tuple(formula_of(form, own, setup.parameters) for own in contests)
-    return replace(empty, formulas=formulas)
+    return _sharing(replace(empty, formulas=formulas), setup)
+
+
+def _sharing(predictor: Predictor, setup: Setup) -> Predictor:
+    """With each support vector of the model's own kernel held once."""
+    if any(part.pool.appended for part in setup.parts):
+        return predictor  # Each problem numbers its further points in its own way.
+    nodes = (node for formula in predictor.formulas for node in formula.walk())
+    own = [n.machine for n in nodes if n.machine and n.kernel == setup.kernel and not n.name]
+    features = setup.pool.below(setup.dataset.features)
+    shared = with_shared_vectors([*predictor.machines, *own], features)
+    return replace(
+        predictor,
+        machines=tuple(shared.get(machine, machine) for machine in predictor.machines),
+        formulas=tuple(formula.replacing(shared) for formula in predictor.formulas),
+    )
 
 
 def empty_predictor(setup: Setup) -> Predictor:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -57,6 +57,7 @@ class Samples(NamedTuple):
     features: Matrix
     bound: Mapping[str, np.ndarray]
     snaps: bool = False  # whether a score within rounding of 0 is 0
+    expansions: Mapping[Machine, np.ndarray] = {}  # of the machines that share their vectors
 
 
 class Labelled(NamedTuple):
@@ -101,6 +102,11 @@ class Formula:
         yield self
         yield from (node for operand in self.operands for node in operand.walk())
 
+    def replacing(self, machines: Mapping[Machine, Machine]) -> Formula:
+        operands = tuple(operand.replacing(machines) for operand in self.operands)
+        machine = self.machine and machines.get(self.machine, self.machine)
+        return replace(self, operands=operands, machine=machine)
+
     def scores(self, samples: Samples) -> np.ndarray:
         """A row for each sample, and a column for each class or only one."""
         values = self.at(samples)
@@ -144,7 +150,7 @@ class Formula:
             assert held is not None
             given = self._shaped(given, held.shape[1:])
         assert self.kernel is not None
-        scores = self.machine.scores(given, self.kernel)
+        scores = self.machine.scores(given, self.kernel, samples.expansions.get(self.machine))
         scores = on_boundary(scores, self.machine) if samples.snaps else scores
         return scores.reshape(len(scores), *self.shape)
 

@@ -18,7 +18,8 @@ class Machine:
     `rows` numbers the vectors among the training data, which is all that a precomputed kernel
     needs. With the linear kernel the sum is folded into `weights`, one row a feature; if there
     is curvature too, those are a ball's centre c, and f(x) = offset + curvature · ‖x − c‖².
-    `libsvm_scale` is LIBSVM's f over this one, if the formulation declares it.
+    `libsvm_scale` is LIBSVM's f over this one, if the formulation declares it. If `vectors` are
+    shared with other machines, `places` says which of them are this one's.
     """
 
     offset: np.ndarray
@@ -28,15 +29,29 @@ class Machine:
     vectors: Matrix | None = None
     rows: np.ndarray | None = None
     libsvm_scale: float | None = None
+    places: np.ndarray | None = None
 
-    def scores(self, features: Matrix, kernel: Kernel) -> np.ndarray:
+    @property
+    def own_vectors(self) -> Matrix:
+        return (
+            self.vectors
+            if self.vectors is None or self.places is None
+            else self.vectors[self.places]
+        )
+
+    def scores(
+        self, features: Matrix, kernel: Kernel, expansion: np.ndarray | None = None
+    ) -> np.ndarray:
+        """`expansion` is the sum over the vectors, if that is known."""
         if self.weights is not None:
             return self.offset + self._linear(features, self.weights)
         assert self.coefficients is not None
-        if self.vectors is None:
+        if expansion is not None:
+            scores = self.offset + expansion
+        elif self.vectors is None:
             scores = self.offset + features[:, self.rows] @ self.coefficients
         else:
-            scores = self.offset + kernel.product(features, self.vectors, self.coefficients)
+            scores = self.offset + kernel.product(features, self.own_vectors, self.coefficients)
         if self.curvature:
             scores += self.curvature * kernel.diagonal(features)[:, None]
         return scores

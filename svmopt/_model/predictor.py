@@ -12,6 +12,7 @@ from svmopt._duality import Purpose
 from svmopt._errors import DataError, option
 from svmopt._model.formula import Formula, Samples, group_numbers, on_boundary
 from svmopt._model.machine import Machine
+from svmopt._model.sharing import shared_expansions
 
 Bound = Mapping[str, np.ndarray]
 
@@ -84,8 +85,9 @@ class Predictor:
 
     def scores_of_scaled(self, features: Matrix, bound: Bound | None = None) -> np.ndarray:
         self.require_bound(bound or {}, features.shape[0])
-        samples = Samples(features, bound or {}, snaps=self.task == "outlier")
-        columns = [machine.scores(features, self.kernel) for machine in self.machines]
+        known = shared_expansions(self.all_machines, features, self.kernel)
+        samples = Samples(features, bound or {}, self.task == "outlier", known)
+        columns = [m.scores(features, self.kernel, known.get(m)) for m in self.machines]
         columns += [formula.scores(samples) for formula in self.formulas]
         scores = self._on_boundary(np.hstack(columns))
         return scores[:, 0] if scores.shape[1] == 1 else scores

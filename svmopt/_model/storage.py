@@ -7,6 +7,7 @@ Every later version must open what this one writes.
 import json
 from contextlib import suppress
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +23,13 @@ from svmopt._model.predictor import Predictor
 from svmopt._model.solution import Solution, plain
 
 FORMAT = "svmopt model"
-VERSION = 2
+VERSION = 3
+# Each array with its name, by its identity: one that machines share is stored once.
+_Arrays = dict[int, tuple[str, Any]]
 
 
 def save_model(solution: Solution, path: str | Path) -> None:
-    arrays: dict[str, Any] = {}
+    arrays: _Arrays = {}
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -37,17 +40,15 @@ def save_model(solution: Solution, path: str | Path) -> None:
         "predictor": _packed(solution._predictor or solution._no_model, arrays),
     }
     with replacing(path) as file:
-        np.savez_compressed(file, document=np.array(json.dumps(document)), **arrays)
+        np.savez_compressed(file, document=np.array(json.dumps(document)), **dict(arrays.values()))
 
 
-def _packed(value: Any, arrays: dict[str, Any]) -> Any:
+def _packed(value: Any, arrays: _Arrays) -> Any:
     if sparse.issparse(value):
         parts = (value.data, value.indices, value.indptr)
         return {"csr": _packed(parts, arrays), "shape": plain(value.shape)}
     if isinstance(value, np.ndarray):
-        name = f"array{len(arrays)}"
-        arrays[name] = value
-        return {"array": name}
+        return {"array": arrays.setdefault(id(value), (f"array{len(arrays)}", value))[0]}
     if isinstance(value, Solution | Predictor | Formula | Machine | Scaling | Classes):
         names = (f.name for f in fields(value) if not f.name.startswith("_"))
         return {name: _packed(getattr(value, name), arrays) for name in names}
@@ -67,7 +68,7 @@ def load_model(path: str | Path) -> Solution:
         with open(path, "rb") as file, reading(f"{damage}{option('save')}.", place):
             with np.load(file, allow_pickle=False) as archive:
                 text = str(archive["document"])
-                document = json.loads(text, object_hook=lambda o: _array(o, archive))
+                document = json.loads(text, object_hook=partial(_array, archive, {}))
             if document["format"] != FORMAT:
                 raise ValueError(document["format"])
             version = int(document["version"])
@@ -92,13 +93,17 @@ def _try_out(predictor: Predictor) -> None:
             predictor.predictions(predictor.scores(np.zeros((1, predictor.layout.n_features))))
 
 
-def _array(item: dict[str, Any], archive: Any) -> Any:
-    if set(item) == {"array"} and isinstance(item["array"], str):
-        return archive[item["array"]]
+def _array(archive: Any, opened: dict[Any, Any], item: dict[str, Any]) -> Any:
+    """What was one array or matrix when it was saved is one again."""
+    if set(item) == {"array"} and isinstance(name := item["array"], str):
+        if name not in opened:
+            opened[name] = archive[name]
+        return opened[name]
     if set(item) == {"csr", "shape"}:
-        matrix = sparse.csr_array(tuple(item["csr"]), shape=item["shape"])
-        matrix.check_format()
-        return matrix
+        if (key := tuple(map(id, item["csr"]))) not in opened:
+            opened[key] = sparse.csr_array(tuple(item["csr"]), shape=item["shape"])
+            opened[key].check_format()
+        return opened[key]
     return item
 
 

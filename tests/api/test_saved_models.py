@@ -17,6 +17,8 @@ SOLVES = {
     "linear": lambda: svmopt.solve("c-svm", X, SPECIES == 1, scale=True),
     "pairs": lambda: svmopt.solve("nu-svm", X, NAMES, kernel=RBF),
     "sparse": lambda: svmopt.solve("eps-svr", sparse.csr_array(X), SPECIES, kernel=RBF),
+    "sparse pairs": lambda: svmopt.solve("c-svm", sparse.csr_array(X), NAMES, kernel=RBF),
+    "twin pairs": lambda: svmopt.solve("twin-svm", X, NAMES, kernel=RBF),
     "classes": lambda: svmopt.solve("crammer-singer", X, NAMES),
     "ball": lambda: svmopt.solve("svdd", X, params={"C": 0.1}, kernel=Kernel("poly", 0.1, 2, 1)),
     "open interval": lambda: svmopt.solve("one-class", X, params={"nu": 1}),
@@ -32,6 +34,24 @@ def test_a_model_comes_back_whole(name, tmp_path):
     assert repr(loaded) == repr(result)
     assert np.array_equal(loaded.decision_function(X + 0.1), result.decision_function(X + 0.1))
     assert np.array_equal(svmopt.predict(tmp_path / "model", X), result.predict(X))
+
+
+@pytest.mark.parametrize("form", ["c-svm", "twin-svm"])
+def test_many_classes_store_and_score_each_vector_once(form, tmp_path, monkeypatch):
+    result = svmopt.solve(form, X, NAMES, kernel=RBF)
+    result.save(tmp_path / "model.npz")
+    with np.load(tmp_path / "model.npz") as archive:
+        (stored,) = (array for array in archive.values() if array.shape[1:] == (4,))
+    assert len(stored) == len(np.unique(stored, axis=0))
+    for place, (low, high) in enumerate([(0, 1), (0, 2), (1, 2)]):
+        pair = np.isin(SPECIES, (low, high))
+        alone = svmopt.solve(form, X[pair], NAMES[pair], kernel=RBF).decision_function(X)
+        assert result.decision_function(X)[:, place] == pytest.approx(alone, abs=1e-6)
+    model, blocks, gram = svmopt.load(tmp_path / "model.npz"), [], Kernel.gram
+    monkeypatch.setattr(Kernel, "product", None)
+    monkeypatch.setattr(Kernel, "gram", lambda *a: blocks.append(gram(*a)) or blocks[-1])
+    model.predict(X)
+    assert sum(block.size for block in blocks) == len(stored) * len(X)
 
 
 FIXTURES = Path(__file__).parent / "models"

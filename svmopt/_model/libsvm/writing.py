@@ -130,7 +130,7 @@ def _terms(machine: Machine, number: int) -> Iterator[tuple[int, float, Any]]:
         return
     assert machine.rows is not None
     assert machine.coefficients is not None
-    vectors = None if machine.vectors is None else sparse.csr_array(machine.vectors)
+    vectors = None if machine.vectors is None else sparse.csr_array(machine.own_vectors)
     for k, row in enumerate(machine.rows.tolist()):
         yield row, machine.coefficients[k, 0], None if vectors is None else vectors[k : k + 1]
 
