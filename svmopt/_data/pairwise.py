@@ -31,12 +31,16 @@ def squared_distances(left: Matrix, right: Matrix, unit: float) -> np.ndarray:
     distances += b_norms
     # Centring cannot help sparse rows, outliers or distant clusters: subtract those pairs directly.
     if a_norms.max() + b_norms.max() > CANCELLATION * unit:
-        step = max(1, BLOCK_ENTRIES // len(b_norms))
-        for start in range(0, len(a_norms), step):
-            rows = slice(start, start + step)
-            doubt = (a_norms[rows, None] + b_norms) / CANCELLATION
-            i, j = np.nonzero(doubt > np.maximum(distances[rows], unit))
-            distances[start + i, j] = _paired_distances(left, right, start + i, j)
+        # Of such a pair, one or the other has half of that sum.
+        a_far, b_far = (norms > CANCELLATION * unit / 2 for norms in (a_norms, b_norms))
+        step, numbers = max(1, BLOCK_ENTRIES // len(b_norms)), np.arange(len(b_norms))
+        for chosen, columns in ((a_far, slice(None)), (~a_far, numbers[b_far])):
+            part, places = distances[:, columns], np.flatnonzero(chosen)
+            for rows in (places[start : start + step] for start in range(0, len(places), step)):
+                doubt = (a_norms[rows, None] + b_norms[columns]) / CANCELLATION
+                i, j = np.nonzero(doubt > np.maximum(part[rows], unit))
+                i, j = rows[i], numbers[columns][j]
+                distances[i, j] = _paired_distances(left, right, i, j)
     return np.maximum(distances, 0, out=distances)
 
 
@@ -70,8 +74,10 @@ def tiled_product(matrix: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
 
 def _with_norms(rows: np.ndarray, gamma: float) -> np.ndarray:
     """Rows (√(2γ)·x, −γ‖x‖², 1)."""
-    norms = -gamma * squared_norms(rows)
-    return np.column_stack([np.sqrt(2 * gamma) * rows, norms, np.ones(len(rows))])
+    extended = np.empty((len(rows), rows.shape[1] + 2))
+    np.multiply(rows, np.sqrt(2 * gamma), out=extended[:, :-2])
+    extended[:, -2], extended[:, -1] = -gamma * squared_norms(rows), 1.0
+    return extended
 
 
 def manhattan_distances(left: Matrix, right: Matrix) -> np.ndarray:

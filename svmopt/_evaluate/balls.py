@@ -6,6 +6,7 @@ use balls under `np.errstate(all="raise")`. A ball of Fractions is exact, and ha
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
@@ -16,6 +17,7 @@ UNIT_ROUNDOFF = 2.0**-53
 # A radius is itself computed in floats, by fewer than eight operations. This factor covers them.
 _UP = 1 + 16 * UNIT_ROUNDOFF
 _BLOCK = 32
+_SHORT = 4096
 
 
 def sum_error(terms: float) -> float:
@@ -27,7 +29,7 @@ def broadcast(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """`np.broadcast_to`, which takes longer than a copy of a short vector does."""
     if array.shape == shape:
         return array
-    if len(shape) > 1 or shape[0] > 4096:
+    if len(shape) > 1 or shape[0] > _SHORT:
         return np.broadcast_to(array, shape)
     spread = np.empty(shape, array.dtype)
     spread[:] = array
@@ -164,7 +166,12 @@ class Ball:
             depth += _BLOCK
         errors = sum_error(depth + mid.shape[axis]) * abs(self.mid).sum(axis)
         errors = errors if self.radius is None else errors + self.radius.sum(axis)
-        return Ball(mid.sum(axis), errors * (1 + 2 * sum_error(self.shape[axis] + 8)))
+        total = mid.sum(axis)
+        # Σ α_i y_i is often exactly 0 with every α on a bound, and none could move to make it so.
+        may_vanish = self.radius is None and mid.ndim == 1 and abs(total) <= errors < np.inf
+        if may_vanish and self.size <= _SHORT and not math.fsum(self.mid.tolist()):
+            return Ball(0.0)
+        return Ball(total, errors * (1 + 2 * sum_error(self.shape[axis] + 8)))
 
     def __matmul__(self, other: Ball) -> Ball:
         """For floats. BLAS does not report underflow, so each radius is at least `LEAST_RADIUS`."""

@@ -25,7 +25,7 @@ class Operator(ABC):
 
     def times(self, columns: np.ndarray, transposed: bool = False) -> np.ndarray:
         """M @ columns, or Mᵀ @ columns."""
-        if not columns.any():
+        if not np.count_nonzero(columns):
             return np.zeros((self.shape[transposed], columns.shape[1]), dtype=columns.dtype)
         for side, known, product in self._known:
             if side == transposed and (ratio := _ratio(columns, known)) is not None:
@@ -143,11 +143,14 @@ class KernelBound(KernelOperator):
     def _roots(self) -> np.ndarray:
         return magnitudes(self.kernel, self.left)[:, None]
 
+    def times(self, columns: np.ndarray, transposed: bool = False) -> np.ndarray:
+        return self._times(columns, transposed)  # That is quicker than looking it up.
+
     def diagonal(self) -> np.ndarray:
         return self._roots[:, 0] ** 2
 
     def _times(self, columns: np.ndarray, transposed: bool) -> np.ndarray:
-        return self._roots @ (self._roots.T @ columns)
+        return self._roots * (self._roots.T @ columns)
 
     def dense(self) -> np.ndarray:
         return self._roots @ self._roots.T
@@ -166,6 +169,8 @@ def _ratio(columns: np.ndarray, known: np.ndarray) -> float | None:
     """c, if columns = c · known to within the rounding of each entry."""
     if columns.shape != known.shape or columns.dtype != float or known.dtype != float:
         return None
-    largest = np.unravel_index(np.argmax(abs(known)), known.shape)
-    ratio = columns[largest] / known[largest]
+    if not np.count_nonzero(columns != known):
+        return 1.0
+    largest = abs(known).argmax()
+    ratio = columns.flat[largest] / known.flat[largest]
     return ratio if (abs(columns - ratio * known) <= 2 * _EPSILON * abs(columns)).all() else None

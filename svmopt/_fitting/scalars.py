@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from svmopt._algebra import ZERO, Constraint, Expr, Problem, Symbol
+from svmopt._algebra import ONE, ZERO, Constraint, Expr, Problem, Symbol, entry
 from svmopt._backends import Program, assemble
 from svmopt._backends.movable import movable_variables, signed_scalars
 from svmopt._data import Kernel
@@ -63,6 +63,8 @@ def centred(
     scalars = [variable for variable in movable if not variable.axes]
     if not scalars or _are_pinned(derivation, binding, point, noise, scalars):
         return None
+    if _only_slacks_follow(derivation):
+        return _centred_alone(derivation, Evaluator(binding, point), noise, scalars[0])
     pairings = [p for p in derivation.lagrangian.pairings if p.constraint.violation.degree(movable)]
     changes = Problem("min", movable, ZERO, tuple(_change(p, movable) for p in pairings))
     program = assemble(changes, replace(binding, kernel=Kernel()))
@@ -127,16 +129,64 @@ def _are_pinned(
 
 @lru_cache(maxsize=64)
 def _pinning_margins(derivation: Derivation) -> list[tuple[Margin, Expr]]:
-    """The margins in which only scalars can move, each with what is 0 inside the box."""
+    """The margins in which only scalars can move, each with its violation without the slack."""
     margins, movable = derivation.recovery.margins, movable_variables(derivation.epigraph.problem)
     return [
-        (margin, margin.tight.where * margin.tight.violation)
+        (
+            margin,
+            margin.tight.where
+            * replace(margin.tight, relation=margin.pairing.constraint.relation).violation,
+        )
         for margin in margins
         if margin.tight is not None
         and len(margin.pairing.indices) == 1
         and not any(v.axes and v in movable for v in variables_in(margin.tight.violation))
         and not any(set(m.slacks) & set(margin.slacks) for m in margins if m is not margin)
     ]
+
+
+@lru_cache(maxsize=64)
+def _only_slacks_follow(derivation: Derivation) -> bool:
+    """Whether one scalar can move, and with it only a slack ξ ≥ 0 of each margin."""
+    movable = movable_variables(derivation.epigraph.problem)
+    margins = [margin for margin, _ in _pinning_margins(derivation)]
+    slacks = [m.slacks[0] for m in margins if m.cap is not None and len(m.slacks) == 1]
+    own = [margin.pairing for margin in margins]
+    others = [p.constraint for p in derivation.lagrangian.pairings if p not in own]
+    bounds = [c.standardised() for c in others if c.violation.degree(movable)]
+    return (
+        len(movable) - 1 == len(slacks) == len(margins) == len(bounds)
+        and set(slacks) < set(movable)
+        and {bound.violation for bound in bounds} == {-entry(slack) for slack in slacks}
+        and all(
+            c.where == ONE and c.relation != "=" for c in (*bounds, *(p.constraint for p in own))
+        )
+        and not signed_scalars(derivation)
+    )
+
+
+def _centred_alone(
+    derivation: Derivation, at: Evaluator, noise: float, scalar: Symbol
+) -> tuple[Point, dict[str, Interval]] | None:
+    """`centred` without linear programs: a row at 0 stays met, and one at its cap does not."""
+    lines, signed = {}, []
+    for margin, tight in _pinning_margins(derivation):
+        assert margin.cap is not None
+        indices, sizes = margin.pairing.indices, at.point.values[margin.pairing.multiplier.name]
+        line = np.array([at.value(tight, indices), at.jacobian(tight, indices, [scalar])[:, 0]])
+        is_below_cap = at.value(margin.cap, indices) - sizes > noise
+        lines[margin.slacks[0].name] = np.where(is_below_cap, 0.0, line)
+        signed += [line[:, is_below_cap], -line[:, sizes > noise]]
+    values, slopes = np.hstack(signed)
+    room, start = np.maximum(-values, 0), float(at.point.values[scalar.name])
+    low = float((room[slopes < 0] / slopes[slopes < 0]).max(initial=-math.inf))
+    high = float((room[slopes > 0] / slopes[slopes > 0]).min(initial=math.inf))
+    if not high - low > _NEGLIGIBLE * (room.max(initial=0) or 1.0):
+        return None
+    step = _centre((low, high), -start)
+    moved = {name: np.maximum(value + step * slope, 0) for name, (value, slope) in lines.items()}
+    interval = _end(start, low), _end(start, high)
+    return at.point.updated(moved | {scalar.name: np.array(start + step)}), {scalar.name: interval}
 
 
 def _centre(reach: Interval, origin: float) -> float:

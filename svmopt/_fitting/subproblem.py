@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class Subproblem:
         """`rows`, and then the numbers that go on from the data set's last, one for each sample."""
         return self.places[SAMPLE][0] if SAMPLE in self.places else self.rows
 
-    @property
+    @cached_property
     def factored_axes(self) -> set[str]:
         """The spaces of maps whose coordinates come from a rounded factor of a kernel's matrix."""
         images = (s for s in self.binding.symbols if s.name in self.maps)
@@ -76,6 +77,6 @@ class Subproblem:
 
 
 def _spread(values: np.ndarray, axis: int, numbers: np.ndarray, count: int) -> np.ndarray:
-    spread = np.zeros((count, *np.delete(values.shape, axis)), values.dtype)
-    spread[numbers] = np.moveaxis(values, axis, 0)
-    return np.moveaxis(spread, 0, axis)
+    spread = np.zeros((*values.shape[:axis], count, *values.shape[axis + 1 :]), values.dtype)
+    spread.swapaxes(0, axis)[numbers] = values.swapaxes(0, axis)
+    return spread

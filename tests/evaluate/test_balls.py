@@ -55,6 +55,12 @@ def test_a_sum_that_cancels_keeps_what_it_lost():
     assert_holds(Ball([1e16, 1.0, -1e16]).sum(), 1)
 
 
+def test_only_a_sum_that_is_exactly_zero_has_no_radius():
+    assert Ball([0.1, 0.7, -0.1, -0.7]).sum().is_zero
+    assert not Ball([1.0, 1e-30, -1.0]).sum().is_zero
+    assert not Ball([1.0, -1.0], 1e-30).sum().is_zero
+
+
 def test_a_long_sum_stays_narrow():
     assert Ball(np.ones(10**6)).sum().error < 2e-14 * 10**6
 

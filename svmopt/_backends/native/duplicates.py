@@ -17,6 +17,8 @@ def deduplicated(program: BoxProgram, near: np.ndarray, features: Matrix) -> Tra
     """The program with variable v as a part of variable places[v]. None if nothing is merged."""
     is_single = (program.diagonal != 0) | (program.samples == SLACK)
     samples = _first_copies(features)[program.samples]
+    if np.bincount(samples[~is_single]).max(initial=0) < 2:
+        return None
     samples[is_single] = -1 - np.flatnonzero(is_single)
     keys = np.vstack([program.signs, program.linear, program.rows, samples])
     order = np.lexsort(keys)
@@ -43,11 +45,13 @@ def deduplicated(program: BoxProgram, near: np.ndarray, features: Matrix) -> Tra
 
 
 def _first_copies(features: Matrix) -> np.ndarray:
-    """For each sample, the first that equals it. A random projection names the candidates."""
-    direction = np.random.default_rng(0).normal(size=features.shape[1])
+    """For each sample, the first that equals it. A projection names the candidates."""
+    direction = np.sin(np.arange(1.0, features.shape[1] + 1))
     # BLAS would round equal rows differently, by their place.
     is_sparse = sparse.issparse(features)
     images = features @ direction if is_sparse else np.einsum("ij,j->i", features, direction)
+    if np.diff(np.sort(images)).all():
+        return np.arange(len(images))
     _, firsts, inverse = np.unique(images, return_index=True, return_inverse=True)
     copies = firsts[inverse]
     later = np.flatnonzero(copies != np.arange(len(copies)))

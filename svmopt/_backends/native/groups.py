@@ -22,19 +22,19 @@ def in_groups(program: BoxProgram, near: np.ndarray) -> Transformed | None:
     directions = _directions(program.rows[:, program.samples != SLACK])
     if directions is None:
         return None
-    mixing = np.linalg.inv(directions)
+    mixing = np.linalg.inv(directions) if len(directions) > 1 else directions
     rows = mixing @ program.rows
     rows[np.abs(rows) < 1e-12 * np.abs(rows).max(axis=0, initial=0.0)] = 0.0
     counts = np.count_nonzero(rows, axis=0)
     scales = np.where(counts == 1, rows.sum(axis=0), np.where(program.signs < 0, -1.0, 1.0))
-    ends = np.sort([program.lower * scales, program.upper * scales], axis=0)
+    ends = program.lower * scales, program.upper * scales
     scaled = replace(
         program,
         signs=program.signs / scales,
         diagonal=program.diagonal / scales**2,
         linear=program.linear / scales,
-        lower=ends[0],
-        upper=ends[1],
+        lower=np.minimum(*ends),
+        upper=np.maximum(*ends),
         rows=rows / scales,
         rhs=mixing @ program.rhs,
     )
@@ -46,16 +46,18 @@ def in_groups(program: BoxProgram, near: np.ndarray) -> Transformed | None:
 
     def back(iterate: Iterate) -> Iterate:
         own = iterate.values[: len(program)]
-        on_bounds = [own == program.lower * scales, own == program.upper * scales]
-        values = np.select(on_bounds, [program.lower, program.upper], own / scales)
+        values = np.where(own == ends[1], program.upper, own / scales)
+        values = np.where(own == ends[0], program.lower, values)
         return replace(iterate, values=values, prices=iterate.prices[: len(mixing)] @ mixing)
 
-    return scaled, np.pad(near * scales, (0, len(scaled) - len(near))), back
+    return scaled, np.append(near * scales, np.zeros(len(scaled) - len(near))), back
 
 
 def _directions(columns: np.ndarray) -> np.ndarray | None:
     """A regular matrix such that each non-zero column is a multiple of one of its columns."""
     height = len(columns)
+    if height == 1 and columns.any():
+        return np.ones((1, 1))
     columns = columns[:, columns.any(axis=0)]
     found: list[np.ndarray] = []
     while columns.size and len(found) < height:

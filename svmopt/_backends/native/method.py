@@ -20,7 +20,7 @@ from svmopt._data import FeatureSpace, Matrix
 # features, and too costly past _WIDE.
 _NARROW, _WIDE = 100, 1000
 # SMO gives way after about as long as screening takes, or as factorising the whole matrix does.
-_NARROW_PASSES, _PASSES = 20, 150
+_NARROW_PASSES, _PASSES = 4, 120
 # Loading numba takes longer than one small fit does without it. So SMO waits until this process
 # has solved small programs of this many samples in all, and more are likely to follow.
 _COMPILE_AFTER = 500

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from svmopt._backends.native.duplicates import deduplicated
 from svmopt._backends.native.feasible import feasible_start
@@ -19,8 +19,10 @@ from svmopt._backends.native.monitor import Monitor
 from svmopt._backends.native.program import BoxProgram, Iterate, cost_unit
 from svmopt._data import FeatureSpace
 
-# SMO's relative violations. The first only finds the objective's size. A solve follows each other.
-_GOALS = (3e-2, 1e-4, 1e-6, 1e-9)
+# SMO's relative violations. The rough one finds the objective's size. A solve follows each other.
+_ROUGH_GOAL, _GOALS = 3e-2, (1e-4, 1e-6, 1e-9)
+# A pass has a step for each variable, and at least this many.
+_SHORTEST_PASS = 500
 # A pivot below this share of the largest is taken for a singular matrix.
 _LEAST_PIVOT = 1e-11
 # Beyond this relative rounding of a cost, Xᵀu would give poor weights.
@@ -39,20 +41,30 @@ class WholeKernel:
     shift: float
 
     @cached_property
-    def _is_all(self) -> bool:
-        return np.array_equal(self.rows, np.arange(len(self.matrix)))
+    def diagonal(self) -> np.ndarray:
+        return self.matrix.diagonal()[self.rows] + self.shift
 
-    def of_samples(self, samples: np.ndarray) -> np.ndarray:
-        """The rows of these samples."""
-        block = self.matrix.take(self.rows[samples], axis=0)
-        block = block if self._is_all else block.take(self.rows, axis=1)
-        return block + self.shift if self.shift else block
+    def block(self, samples: np.ndarray) -> np.ndarray:
+        rows = self.rows[samples]
+        block = self.matrix.take(rows, axis=0).take(rows, axis=1)
+        return np.add(block, self.shift, out=block) if self.shift else block
+
+    def multiplier(self, samples: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """From coefficients of these samples, which may repeat, to the scores of all."""
+        rows, count = self.rows[samples], len(self.matrix)
+        few = self.matrix.take(rows, axis=0) if 4 * len(rows) < count else None
+
+        def scores(u: np.ndarray) -> np.ndarray:
+            products = np.bincount(rows, u, count) @ self.matrix if few is None else u @ few
+            return products[self.rows] + self.shift * u.sum()
+
+        return scores
 
 
 def by_smo(
     program: BoxProgram, kernel: WholeKernel, near: np.ndarray, passes: int, monitor: Monitor
 ) -> Iterate | None:
-    """The unique optimum, if SMO comes near it in `passes` steps for each variable."""
+    """The unique optimum, if SMO finds it with so many passes for each goal."""
 
     def solve(grouped: BoxProgram, start: np.ndarray) -> Iterate | None:
         groups, tried = groups_of(grouped), None
@@ -104,29 +116,39 @@ def _guesses(
     passes: int,
     monitor: Monitor,
 ) -> Iterator[np.ndarray]:
-    """SMO's values at each goal, and where its passes run out."""
+    """SMO's values at each goal, or where it gives up short of one."""
     from svmopt._backends.native.compiled import optimise_pairs
 
     u = program.coefficients(start, len(kernel.rows))
     used = np.flatnonzero(u)
-    gradient = program.gradient(start, u[used] @ kernel.of_samples(used))
+    gradient = program.gradient(start, kernel.multiplier(used)(u[used]))
     order = np.argsort(groups, kind="stable")
     part, values, gradient = program.take(order), start[order], gradient[order]
     starts = np.searchsorted(groups[order], np.arange(len(program.rhs) + 1))
     rows, hessian = kernel.rows[part.samples], np.empty((len(part), len(part)))
-    np.fill_diagonal(hessian, (kernel.matrix.diagonal()[rows] + kernel.shift) * part.signs**2)
+    np.fill_diagonal(hessian, kernel.diagonal[part.samples] * part.signs**2)
     source = (kernel.matrix, rows, part.signs, float(kernel.shift), np.zeros(len(part), bool))
     state = (hessian, part.diagonal, gradient, values, part.lower, part.upper, starts)
-    for goal in _GOALS:
-        unit = cost_unit(part, values, values @ (gradient + part.linear) / 2 + part.constant)
+
+    def reaches(goal: float) -> bool:
         monitor.count(goal)
-        while passes > 0 and not optimise_pairs(*state, goal * unit, len(part), source):
+        for _ in range(passes):
+            violation = goal * _unit(part, values, gradient)
+            if optimise_pairs(*state, violation, max(len(part), _SHORTEST_PASS), source):
+                return True
             monitor.check()
-            passes -= 1
-        if goal < _GOALS[0]:
-            guess = np.empty(len(values))
+        return False
+
+    goes_on = reaches(_ROUGH_GOAL)
+    for goal in _GOALS:
+        if goes_on:
+            goes_on, guess = reaches(goal), np.empty(len(values))
             guess[order] = values
             yield guess
+
+
+def _unit(program: BoxProgram, values: np.ndarray, gradient: np.ndarray) -> float:
+    return cost_unit(program, values, values @ (gradient + program.linear) / 2 + program.constant)
 
 
 def _solved(program: BoxProgram, kernel: WholeKernel, guess: np.ndarray) -> Iterate | None:
@@ -134,13 +156,13 @@ def _solved(program: BoxProgram, kernel: WholeKernel, guess: np.ndarray) -> Iter
     is_free = program.free(guess)
     free, values = np.flatnonzero(is_free), np.where(is_free, 0.0, guess)
     used = np.concatenate([free, np.flatnonzero(values)])
-    block, part = kernel.of_samples(program.samples[used]), program.take(free)
+    scores_of, part = kernel.multiplier(program.samples[used]), program.take(free)
     is_priced = np.count_nonzero(part.rows, axis=1) > 0
-    if (newton := _newton(part, block[: len(free)], is_priced)) is None:
+    if (newton := _newton(part, kernel, is_priced)) is None:
         return None
     prices, signs = np.zeros(len(program.rhs)), program.signs[used]
     for is_last in (False, False, True):  # The solve, a refinement, and the result.
-        scores = (signs * values[used]) @ block
+        scores = scores_of(signs * values[used])
         gradient = program.gradient(values, scores)
         costs, excess = gradient + prices @ program.rows, program.rows @ values - program.rhs
         if not is_last and len(free):
@@ -152,8 +174,7 @@ def _solved(program: BoxProgram, kernel: WholeKernel, guess: np.ndarray) -> Iter
         prices = np.where(is_priced, prices, central)
         costs = gradient + prices @ program.rows
 
-    sizes, diagonal = abs(values), abs(kernel.matrix.diagonal()[kernel.rows] + kernel.shift)
-    squares = program.signs**2 * diagonal[program.samples]
+    sizes, squares = abs(values), program.signs**2 * abs(kernel.diagonal[program.samples])
     noise = ROUNDING * (np.sqrt(squares.max() * (squares @ sizes**2)) + abs(program.linear).max())
     room = np.minimum(values[free] - part.lower, part.upper - values[free])
     limits = np.where(is_free, noise, -_CLEARANCE * noise)
@@ -163,34 +184,33 @@ def _solved(program: BoxProgram, kernel: WholeKernel, guess: np.ndarray) -> Iter
         and (abs(excess) <= ROUNDING * (abs(program.rows) @ sizes + abs(program.rhs))).all()
     ):
         return None
-    if kernel.space.is_explicit:
-        objective = values @ (gradient + program.linear) / 2 + program.constant
-        if noise > _MOST_LINEAR_NOISE * cost_unit(program, values, objective):
-            return None
+    if kernel.space.is_explicit and noise > _MOST_LINEAR_NOISE * _unit(program, values, gradient):
+        return None
     return Iterate(values, prices, converged=True, exact=True, scores=scores)
 
 
 def _newton(
-    part: BoxProgram, kernel_rows: np.ndarray, is_priced: np.ndarray
+    part: BoxProgram, kernel: WholeKernel, is_priced: np.ndarray
 ) -> Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]] | None:
     """From the costs and excesses to the steps that remove them. None if those are not unique."""
     if not len(part):
         return lambda costs, excess: (costs, excess)
-    rows, hessian = part.rows[is_priced], kernel_rows.take(part.samples, axis=1)
-    hessian *= part.signs
-    hessian *= part.signs[:, None]
+    rows, hessian = part.rows[is_priced], kernel.block(part.samples)
+    if (part.signs != 1).any():
+        hessian *= part.signs
+        hessian *= part.signs[:, None]
     hessian.flat[:: len(part) + 1] += part.diagonal
     # Adding this multiple of rowsᵀ·rows changes no solution, and makes a regular system definite.
     penalty = hessian.diagonal().max() or 1.0
-    hessian += (penalty * rows.T) @ rows
-    factor, failed = lapack.dpotrf(hessian.T, overwrite_a=True, clean=False)
+    lower = blas.dsyrk(penalty, rows.T, beta=1.0, c=hessian.T, lower=True, overwrite_c=True)
+    factor, failed = lapack.dpotrf(lower, lower=True, overwrite_a=True, clean=False)
     if failed or not factor.diagonal().min() ** 2 > _LEAST_PIVOT * penalty:
         return None
-    responses = lapack.dpotrs(factor, rows.T)[0]
+    responses = lapack.dpotrs(factor, rows.T, lower=True)[0]
     *_, inverse, singular = lapack.dgesv(rows @ responses, np.eye(len(rows)))
 
     def step(costs: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        unpriced = -lapack.dpotrs(factor, costs + (penalty * excess) @ rows)[0]
+        unpriced = -lapack.dpotrs(factor, costs + (penalty * excess) @ rows, lower=True)[0]
         prices = inverse @ (rows @ unpriced + excess)
         return unpriced - responses @ prices, prices
 

@@ -25,8 +25,8 @@ def allowed_threads() -> int:
     settings = (os.environ.get(name, "").partition(",")[0] for name in _VARIABLES)
     limits = [int(setting) for setting in settings if setting.isdecimal()]
     # SCS brings a BLAS that was built without threads, whose count of 1 is not the user's wish.
-    threaded = (blas for blas in _blas().info() if blas.get("threading_layer") != "disabled")
-    limits += [blas["num_threads"] for blas in threaded]
+    libraries = _blas().lib_controllers
+    limits += [b.num_threads for b in libraries if getattr(b, "threading_layer", "") != "disabled"]
     return min(limit for limit in (*limits, os.cpu_count() or 1) if limit)
 
 

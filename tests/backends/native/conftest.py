@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from svmopt._backends.native import backend, decomposition, descent, gram, method, screening
@@ -28,6 +30,8 @@ def as_if_large(monkeypatch):
 
 
 @pytest.fixture(params=["small", "large"])
-def either_path(request):
+def either_path(request, monkeypatch):
+    """SMO on the whole matrix is held against the first of these in test_small.py."""
+    monkeypatch.setattr(method, "_COMPILE_AFTER", math.inf)
     if request.param == "large":
         request.getfixturevalue("as_if_large")

@@ -1,0 +1,67 @@
+"""The fits of a sweep, or of many classes, share kernel values and one time limit."""
+
+import time
+
+import numpy as np
+import pytest
+
+import svmopt
+from svmopt import Kernel
+from svmopt._backends.native.gram import Gram
+from svmopt._model import training
+from svmopt._study import experiment
+from tests.backends.problems import samples
+
+X, CLASSES = samples("multiclass", n=45)
+GRID = {"params": {"C": [0.5, 5]}, "gamma": [0.2, 1.0], "cv": 3}
+
+
+@pytest.fixture
+def matrices(monkeypatch):
+    """The order of each kernel matrix that a solver computes from the features."""
+    orders, whole = [], Gram.whole
+    monkeypatch.setattr(Gram, "whole", lambda gram: orders.append(gram.n_samples) or whole(gram))
+    return orders
+
+
+def test_pairs_of_classes_read_one_matrix(matrices):
+    assert svmopt.solve("c-svm", X, CLASSES, kernel="rbf").proved
+    assert matrices == [45]
+
+
+@pytest.mark.parametrize(("scale", "orders"), [(False, [45]), (True, [45, 30, 30, 30])])
+def test_a_sweep_reads_one_matrix_for_each_scaling(scale, orders, matrices):
+    assert svmopt.sweep("c-svm", X, CLASSES, kernel="rbf", scale=scale, **GRID).certified
+    assert matrices == orders
+
+
+@pytest.mark.parametrize("scale", [False, True])
+def test_sharing_changes_no_result(scale, monkeypatch):
+    def points():
+        weights, kernels = np.arange(45) % 5, "rbf,laplacian,poly,linear"
+        arguments = {"kernel": kernels, "scale": scale, "sample_weight": weights, **GRID}
+        study = svmopt.sweep("c-svm", X, CLASSES, solver="native", **arguments)
+        assert study.certified
+        return [(p.cv, p.training, p.support_vectors) for p in study.points]
+
+    shared = points()
+    monkeypatch.setattr(experiment, "shared_kernel", lambda setup: None)
+    assert shared == points()
+
+
+@pytest.mark.parametrize(
+    "run", [svmopt.solve, lambda *a, **k: svmopt.sweep(*a, **k, cv=0).points[0]]
+)
+def test_no_pair_is_begun_after_the_time_limit(run, monkeypatch):
+    now, limits, fit = [0.0], [], training.fit
+
+    def slow(derivation, binding, options, *rest):
+        found = fit(derivation, binding, options, *rest)
+        limits.append(options.time_limit)
+        now[0] += 6
+        return found
+
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(training, "fit", slow)
+    assert run("c-svm", X, CLASSES, kernel=Kernel("rbf"), time_limit=10).status == "time_limit"
+    assert limits == [10, 4]
