@@ -32,6 +32,18 @@ def test_l2_svm_loses_the_box_and_gains_a_diagonal_term(run):
     assert {d["step"] for d in found} == {"primal", "dual", "kkt"}
 
 
+@pytest.mark.parametrize(
+    ("forms", "phrase"),
+    [
+        ("c-svm pin-svm", "pin-svm has β_i ≥ −C τ in place of α_i ≥ 0."),
+        ("crammer-singer weston-watkins", "loses the equality Σ_k α_ik = C; gains the box"),
+        ("c-svm twin-svm", "βᵀG (HᵀH + λ I)⁻¹ Gᵀβ, where H = [A e₁]"),
+    ],
+)
+def test_compact_duals_are_compared_where_they_differ_less(run, forms, phrase):
+    assert phrase in " ".join(run("compare", *forms.split()).out.split())
+
+
 def test_other_letters_are_no_difference(run):
     second = run("compare", "c-svm", "mine/a_&b.txt", "--json").json["formulations"][1]
     assert second["differences"] == []

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from svmopt._algebra import Definition, Name, Symbol, entry, sets
+from svmopt._algebra import Definition, Name, Problem, Symbol, entry, sets
 from svmopt._duality.compact.equalities import recentred, with_equalities
 from svmopt._duality.compact.matrices import Gram, Inverse, gram, inverse
 from svmopt._duality.compact.pairs import merged
 from svmopt._duality.compact.removal import removed
 from svmopt._duality.compact.residuals import with_residuals, without_residuals
 from svmopt._duality.compact.result import CompactDual
+from svmopt._duality.kernel import kernel_dual, kernel_symbol
 from svmopt._duality.naming import UnusedLetters
 from svmopt._duality.steps import Derivation, Dual
 
@@ -42,6 +43,14 @@ def smooth_compact_dual(derivation: Derivation, reduced: Dual) -> CompactDual:
     start = CompactDual.of(reduced.problem, reduced, derivation.lagrangian)
     unused = _letters(derivation, reduced)
     return _simplified(start, _new_letter(unused), unused, smooth=True)
+
+
+def kernel_form(derivation: Derivation, problem: Problem) -> Problem | None:
+    """A compact dual with the kernel for its inner products, if that leaves no features."""
+    primal = derivation.epigraph.problem
+    kernel = kernel_symbol(primal, UnusedLetters(primal))
+    result = kernel_dual(Dual(problem, problem, problem.objective, (), ()), kernel)
+    return result.statement if isinstance(result, Dual) else None
 
 
 def _letters(derivation: Derivation, reduced: Dual, taken: Iterable[str] = ()) -> UnusedLetters:

@@ -6,9 +6,11 @@ from functools import cached_property
 
 from svmopt._algebra import Constraint, Problem, Symbol
 from svmopt._duality import Pairing
+from svmopt._duality.compact import CompactDual, Gram, Inverse, compact_dual
 from svmopt._notation.writing import Node, Writer
 from svmopt._notation.writing.formulas import formula
 from svmopt._report.lecture import Lecturer
+from svmopt._report.lecture.compact import compact_lecturer
 from svmopt._study.paper.differences import Contrast, Link
 from svmopt._study.paper.pieces import Piece
 
@@ -18,9 +20,18 @@ class Column:
     name: str
     contrast: Contrast
 
-    @cached_property
+    @property
     def writer(self) -> Writer:
-        return Lecturer.of(self.contrast.derivation, "index", {}).writer
+        return self.lecturer.writer
+
+    @cached_property
+    def lecturer(self) -> Lecturer:
+        lecturer = Lecturer.of(self.contrast.derivation, "index", {})
+        return compact_lecturer(lecturer, *self.compact) if self.compact else lecturer
+
+    @cached_property
+    def compact(self) -> tuple[CompactDual, Inverse | Gram | None] | None:
+        return compact_dual(self.contrast.derivation)
 
     def problem(self, step: str) -> Problem:
         contrast = self.contrast

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from svmopt._algebra import Constraint, Symbol
-from svmopt._duality import Dual
+from svmopt._duality.compact import Inverse
 from svmopt._notation.writing import as_text, layout
 from svmopt._report.comparison.column import Column
+from svmopt._report.lecture.inverses import inverse_form
 from svmopt._report.page import Inline, Paragraph, listed
 from svmopt._study.paper.differences import Link, noun
 from svmopt._study.paper.letters import Counterpart, Letter, name_of
@@ -17,9 +18,8 @@ _ORDER = ("lost", "gained", "changed")
 
 def remarks(columns: Sequence[Column], step: str) -> Iterator[Paragraph]:
     first, *others = columns
-    for column in columns:
-        if step == "dual" and not isinstance(column.contrast.derivation.dual, Dual):
-            yield Paragraph.of(f"{column.name} has no reduced dual, so this is its Wolfe dual.")
+    for column in columns if step == "dual" else ():
+        yield from _on_form(column)
     for column in others:
         if step == "primal" and (letters := [*_letters(column, first)]):
             yield Paragraph.of(f"{column.name} writes ", *listed(letters).pieces, ".")
@@ -32,6 +32,27 @@ def remarks(columns: Sequence[Column], step: str) -> Iterator[Paragraph]:
             links.sort(key=lambda link: _ORDER.index(link.change))
             clauses = [piece for link in links for piece in ("; ", *_clause(link, column, first))]
             yield Paragraph.of(f"{column.name} ", *clauses[1:], ".")
+
+
+def _on_form(column: Column) -> Iterator[Paragraph]:
+    """Which dual stands in the table, if it is not the one in the Lagrangian's multipliers."""
+    if column.compact is None:
+        yield Paragraph.of(f"{column.name} has no reduced dual, so this is its Wolfe dual.")
+        return
+    dual, matrix = column.compact
+    if dual.moves and dual.problem.variables == column.contrast.dual.variables:
+        new = listed([Paragraph.of(column.writer.inline(one)) for one in dual.introduced])
+        ending = (", with ", *new.pieces) if dual.introduced else ()
+        yield Paragraph.of(f"For {column.name} this is the compact dual", *ending, ".")
+    if isinstance(matrix, Inverse):
+        form = inverse_form(column.lecturer, dual, matrix)
+        named = listed([*map(Paragraph.of, form.definitions)])
+        yield Paragraph.of(
+            f"The compact dual of {column.name} has the objective ",
+            form.writer.inline(matrix.problem.objective),
+            *((", where ", *named.pieces) if form.definitions else ()),
+            ".",
+        )
 
 
 def differences(column: Column, first: Column) -> dict[str, Any]:

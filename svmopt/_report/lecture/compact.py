@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from svmopt._algebra import Kind, Problem
 from svmopt._duality import Dual, Obstacle, arranged, gradient
-from svmopt._duality.compact import CompactDual, Gram, Inverse, compact_dual
-from svmopt._duality.kernel import kernel_dual, kernel_symbol, with_kernel
-from svmopt._duality.naming import UnusedLetters
+from svmopt._duality.compact import CompactDual, Gram, Inverse, compact_dual, kernel_form
+from svmopt._duality.kernel import with_kernel
 from svmopt._notation.writing import Display, Node, layout, named, problem_table
 from svmopt._notation.writing.declarations import declarations
 from svmopt._report.lecture.duals import dual
@@ -107,14 +106,13 @@ def _on_inverse(lecturer: Lecturer, inverse: Inverse, form: MatrixForm) -> Itera
 
 
 def _kernel_form(lecturer: Lecturer, problem: Problem, gram: Gram | None) -> Iterator[Block]:
-    primal = lecturer.derivation.epigraph.problem
-    kernel = kernel_symbol(primal, UnusedLetters(primal))
-    kernelised = kernel_dual(Dual(problem, problem, problem.objective, (), ()), kernel)
+    kernelised = kernel_form(lecturer.derivation, problem)
     has_several = len(lecturer.derivation.formulation.letters.maps) > 1
-    if isinstance(kernelised, Obstacle) or kernelised.statement == problem or has_several:
+    if kernelised is None or kernelised == problem or has_several:
         return
     yield lecturer.say("With a kernel for the inner products:")
     if gram:
+        kernel = kernelised.of_kind(Kind.KERNEL)[0]
         yield lecturer.display([replace(gram.matrix, value=with_kernel(gram.matrix.value, kernel))])
     else:
-        yield problem_table(kernelised.statement, lecturer.writer, declared=False)
+        yield problem_table(kernelised, lecturer.writer, declared=False)

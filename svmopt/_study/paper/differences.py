@@ -6,7 +6,8 @@ from typing import Literal
 
 from svmopt._algebra import SAMPLE, Kind, Matching, Problem, Term, total
 from svmopt._duality import Derivation, holding, variables_in
-from svmopt._study.paper.letters import translation
+from svmopt._duality.compact import CompactDual, Inverse, compact_dual
+from svmopt._study.paper.letters import relettering
 from svmopt._study.paper.pieces import (
     OBJECTIVE,
     VARIABLES,
@@ -48,21 +49,46 @@ class Contrast:
 
 
 def compare_on_paper(derivations: Sequence[Derivation]) -> list[Contrast]:
-    """Contrast each with the first. If one is written with a kernel, so are all the duals."""
-    reference, *others = derivations
+    """Contrast each with the first, in their compact duals unless the plain ones differ less.
+
+    A compact dual with an inverse has no terms to compare, so its plain one stands in.
+    """
+    found = [compact_dual(derivation) for derivation in derivations]
+    compact = [
+        one[0] if one and one[0].moves and not isinstance(one[1], Inverse) else None
+        for one in found
+    ]
+    plain: list[CompactDual | None] = [None] * len(found)
+    choices = [compact, plain] if any(compact) else [plain]
+    return min((_contrasts(derivations, duals) for duals in choices), key=_differences)
+
+
+def _differences(contrasts: Sequence[Contrast]) -> int:
+    links = (link for contrast in contrasts for link in contrast.links if link.change != "same")
+    return sum(len(link.before + link.after) for link in links)
+
+
+def _contrasts(
+    derivations: Sequence[Derivation], compact: Sequence[CompactDual | None]
+) -> list[Contrast]:
+    """If one is written with a kernel, so are all the duals."""
     with_kernel = any(d.formulation.problem.of_kind(Kind.KERNEL) for d in derivations)
-    theirs = pieces_of(reference, with_kernel=with_kernel)
-    contrasts = [Contrast(reference, dual_problem(reference, with_kernel=with_kernel), theirs)]
-    for derivation in others:
-        letters = translation(derivation, reference, with_kernel=with_kernel)
-        own = [*map(letters.piece, pieces_of(derivation, with_kernel=with_kernel))]
+    contrasts: list[Contrast] = []
+    for derivation, simpler in zip(derivations, compact, strict=True):
+        dual = dual_problem(derivation, simpler, with_kernel=with_kernel)
+        own = pieces_of(derivation, dual, simpler.introduced if simpler else ())
+        if not contrasts:
+            contrasts.append(Contrast(derivation, dual, own))
+            continue
+        theirs = contrasts[0].pieces
+        letters = relettering(derivation, own, derivations[0], theirs)
+        own = [*map(letters.piece, own)]
         links: list[Link] = []
         for place in dict.fromkeys((piece.step, piece.role) for piece in (*theirs, *own)):
             before, after = (
                 [p for p in each if (p.step, p.role) == place] for each in (theirs, own)
             )
             links += _links(before, after)
-        dual = dual_problem(derivation, with_kernel=with_kernel)
         contrasts.append(Contrast(derivation, dual, own, letters.counterparts, links))
     return contrasts
 

@@ -21,7 +21,14 @@ from svmopt._algebra import (
     translated,
 )
 from svmopt._duality import Derivation, is_margin
-from svmopt._study.paper.pieces import VARIABLES, Piece, likeness, pieces_of, problem_pieces
+from svmopt._study.paper.pieces import (
+    VARIABLES,
+    Piece,
+    dual_problem,
+    likeness,
+    pieces_of,
+    problem_pieces,
+)
 
 # There is at most one of each of these in a problem.
 _KNOWN_BY_KIND = (Kind.FEATURES, Kind.LABEL, Kind.TARGET, Kind.CLASSES, Kind.KERNEL, Kind.WEIGHT)
@@ -65,8 +72,17 @@ def name_of(letter: Letter) -> str:
 
 
 def translation(own: Derivation, reference: Derivation, *, with_kernel: bool) -> Relettering:
+    """The matching of two derivations with their plain duals."""
+    pieces, theirs = (
+        pieces_of(d, dual_problem(d, None, with_kernel=with_kernel), ()) for d in (own, reference)
+    )
+    return relettering(own, pieces, reference, theirs)
+
+
+def relettering(
+    own: Derivation, pieces: Sequence[Piece], reference: Derivation, theirs: Sequence[Piece]
+) -> Relettering:
     """Match the primal's letters by the two primals, and then the multipliers by all the pieces."""
-    pieces, theirs = (pieces_of(d, with_kernel=with_kernel) for d in (own, reference))
     roles, their_roles = _roles(own, pieces), _roles(reference, theirs)
     choices = {
         letter: [other for other, its in their_roles.items() if its.key == role.key]
@@ -103,7 +119,9 @@ def _roles(derivation: Derivation, pieces: Sequence[Piece]) -> dict[Letter, _Rol
     roles: dict[Letter, _Role] = {}
     for symbol in (s for piece in pieces for e in (piece.value, piece.where) for s in e.symbols):
         if symbol.kind is Kind.VARIABLE:
-            roles[symbol] = _Role(("of the dual", symbol.axes), in_primal=False, may_flip=True)
+            key: Hashable = ("of the dual", symbol.axes)
+            key = ("multiplier", True, symbol.axes) if symbol.axes == (SAMPLE,) else key
+            roles[symbol] = _Role(key, in_primal=False, may_flip=True)
         elif symbol.kind in _KNOWN_BY_KIND:
             roles[symbol] = _Role(symbol.kind, in_primal=True)
     slacks = {slack for margin in derivation.recovery.margins for slack in margin.slacks}

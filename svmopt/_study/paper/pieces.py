@@ -1,6 +1,6 @@
 """A primal, its dual and its KKT system, cut into terms and conditions, and how alike two are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import prod
 
@@ -10,6 +10,7 @@ from svmopt._algebra import (
     ONE,
     ZERO,
     Constraint,
+    Definition,
     Expr,
     Factor,
     Kind,
@@ -17,9 +18,11 @@ from svmopt._algebra import (
     Symbol,
     entry,
     product,
+    substitute,
     total,
 )
-from svmopt._duality import Derivation, Dual, Pairing
+from svmopt._duality import Derivation, Dual, Pairing, variables_in
+from svmopt._duality.compact import CompactDual, kernel_form
 from svmopt._notation.writing.conditions import tested
 from svmopt._notation.writing.grouping import grouped
 from svmopt._notation.writing.parts import Bracket, Part
@@ -45,15 +48,26 @@ class Piece:
     anchor: Expr = ZERO
 
 
-def dual_problem(derivation: Derivation, *, with_kernel: bool) -> Problem:
-    """The reduced dual or, where there is none, the Wolfe dual."""
+def dual_problem(
+    derivation: Derivation, compact: CompactDual | None, *, with_kernel: bool
+) -> Problem:
+    """The compact dual if one is given, else the dual or, where there is none, the Wolfe dual."""
     if with_kernel and isinstance(derivation.kernel_dual, Dual):
-        return derivation.kernel_dual.statement
+        kernelised = compact and kernel_form(derivation, compact.problem)
+        return kernelised or derivation.kernel_dual.statement
+    if compact:
+        return compact.problem
     dual = derivation.dual
     return dual.statement if isinstance(dual, Dual) else derivation.wolfe_dual.written
 
 
-def pieces_of(derivation: Derivation, *, with_kernel: bool = False) -> list[Piece]:
+def pieces_of(derivation: Derivation, dual: Problem, new: Iterable[Definition]) -> list[Piece]:
+    """A `new` variable, such as β = α − α*, is compared as the multiplier whose place it takes."""
+    stand_ins = [
+        Definition.of(one.symbol, entry(old))
+        for one in new
+        if (old := variables_in(one.value)[0]).axes == one.symbol.axes and old not in dual.variables
+    ]
     pairings = derivation.lagrangian.pairings
     multipliers = {pairing.constraint.standardised(): pairing.atom for pairing in pairings}
     primal = [
@@ -62,8 +76,8 @@ def pieces_of(derivation: Derivation, *, with_kernel: bool = False) -> list[Piec
         else piece
         for piece in problem_pieces("primal", derivation.formulation.problem)
     ]
-    dual = problem_pieces("dual", dual_problem(derivation, with_kernel=with_kernel))
-    return [*primal, *dual, *_kkt(derivation)]
+    own = (replace(p, value=substitute(p.value, *stand_ins)) for p in problem_pieces("dual", dual))
+    return [*primal, *own, *_kkt(derivation)]
 
 
 def problem_pieces(step: str, problem: Problem) -> Iterator[Piece]:
