@@ -58,6 +58,7 @@ class Solve(Form):
     multiclass: str | None = None
     target: int | str | None = None
     features: list[int | str] | str | None = None
+    one_hot: bool | None = None
     solver: str | None = None
     side: str | None = None
     tol: float | None = None

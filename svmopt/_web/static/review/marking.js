@@ -14,7 +14,7 @@ export function marking(card, paper, { save, reopen, next }) {
   const status = el("div", { id: "saved", "aria-live": "polite" });
   const withdraw = el("button", { hidden: !decision, onclick: () => store({ action: "withdraw" }).then(reopen) }, "Withdraw");
   let saving = Promise.resolve(true);
-  let timer;
+  let timer, isEdited;
 
   const typed = (input) => (input.value === "" ? null : input.valueAsNumber);
   const stepPoints = () => [...inputs].map(([step, input]) => typed(input) ?? step.points);
@@ -57,6 +57,7 @@ export function marking(card, paper, { save, reopen, next }) {
   }
 
   const oninput = () => {
+    isEdited = true;
     showSum();
     fill(status);
     clearTimeout(timer);
@@ -81,7 +82,7 @@ export function marking(card, paper, { save, reopen, next }) {
   card.scrollTop = 0;
   showSum();
   onbeforeunload = (event) => void (timer && store(decided()) && event.preventDefault());
-  return async () => (await (timer ? store(decided()) : saving)) || confirm("Your last change was not saved. Leave it?");
+  return async () => (await (timer ? store(decided()) : saving)) || !isEdited || confirm("Your last change was not saved. Leave it?");
 }
 
 /** An empty field leaves the marker's points, which it shows in grey. */

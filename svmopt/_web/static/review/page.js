@@ -25,7 +25,7 @@ async function load(reply) {
     fill($("#state"), el("p", {}, max ? `Marked ${value} of ${max}…` : "Reading the class…"), el("progress", max ? { value, max } : {}));
     await new Promise((resume) => setTimeout(resume, 400));
   }
-  $("#state").hidden = !($("#bench").hidden = false);
+  [$("#state").hidden, $("#bench").hidden] = [true, false];
   showClass(reply);
   const wanted = papers.findIndex((paper) => `#${encodeURIComponent(paper.file)}` === location.hash);
   await open(wanted >= 0 ? wanted : (nextToReview() ?? listed()[0]));
@@ -67,6 +67,7 @@ async function open(number) {
   const route = `review/papers/${number}`;
   const paper = await ask(route);
   if (number !== current) return;
+  $("#state").hidden = true;
   history.replaceState(null, "", `#${encodeURIComponent(papers[number].file)}`);
   handedIn($("#handed-in"), paper, route);
   leave = marking($("#marking"), paper, {
@@ -83,7 +84,7 @@ async function open(number) {
 
 $("#filter").addEventListener("change", () => (current === undefined ? open(listed()[0]).catch(fail) : showList()));
 $("#again").addEventListener("click", async () => {
-  await leave?.();
+  if (leave && !(await leave())) return;
   leave = null;
   load(ask("review/again", {})).catch(fail);
 });

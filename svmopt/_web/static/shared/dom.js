@@ -33,12 +33,13 @@ export function toast(text) {
 }
 
 export async function copy(text, what) {
-  // Browsers withhold the clipboard's API from a page that is served over a classroom's network.
-  if (navigator.clipboard) {
+  try {
     await navigator.clipboard.writeText(text);
-  } else {
+  } catch {
+    // Browsers withhold that from a page that is served over a classroom's network.
     const focused = document.activeElement;
     const holder = document.body.appendChild(el("textarea", { class: "unseen" }, text));
+    holder.focus({ preventScroll: true });
     holder.select();
     document.execCommand("copy");
     holder.remove();
