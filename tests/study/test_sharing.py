@@ -13,7 +13,7 @@ from svmopt._study import experiment
 from tests.backends.problems import samples
 
 X, CLASSES = samples("multiclass", n=45)
-GRID = {"params": {"C": [0.5, 5]}, "gamma": [0.2, 1.0], "cv": 3}
+GRID = {"solver": "native", "params": {"C": [0.5, 5]}, "gamma": [0.2, 1.0], "cv": 3}
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def matrices(monkeypatch):
 
 
 def test_pairs_of_classes_read_one_matrix(matrices):
-    assert svmopt.solve("c-svm", X, CLASSES, kernel="rbf").proved
+    assert svmopt.solve("c-svm", X, CLASSES, kernel="rbf", solver="native").proved
     assert matrices == [45]
 
 
@@ -40,7 +40,7 @@ def test_sharing_changes_no_result(scale, monkeypatch):
     def points():
         weights, kernels = np.arange(45) % 5, "rbf,laplacian,poly,linear"
         arguments = {"kernel": kernels, "scale": scale, "sample_weight": weights, **GRID}
-        study = svmopt.sweep("c-svm", X, CLASSES, solver="native", **arguments)
+        study = svmopt.sweep("c-svm", X, CLASSES, **arguments)
         assert study.certified
         return [(p.cv, p.training, p.support_vectors) for p in study.points]
 

@@ -76,9 +76,9 @@ def _projector(columns: np.ndarray) -> np.ndarray:
     return (basis / lengths[:, None]) @ (basis.T * lengths)
 
 
-def snapped(program: BoxProgram, values: np.ndarray) -> np.ndarray:
+def snapped(program: BoxProgram, values: np.ndarray, roundings: float = 1.0) -> np.ndarray:
     """Values in the box, and on a bound if only rounding keeps them from it."""
-    noise = ROUNDING * np.abs(values).max(initial=0.0)
+    noise = roundings * ROUNDING * np.abs(values).max(initial=0.0)
     values = np.where(values <= program.lower + noise, program.lower, values)
     return np.where(values >= program.upper - noise, program.upper, values)
 

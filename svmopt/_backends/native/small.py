@@ -71,7 +71,7 @@ def by_smo(
         if (values := feasible_start(grouped, groups, start)) is None:
             return None
         for guess in _guesses(grouped, groups, kernel, values, passes, monitor):
-            guess = snapped(grouped, guess)
+            guess = snapped(grouped, guess, _CLEARANCE)
             held = np.where(grouped.free(guess), np.inf, guess)
             if tried is not None and (held == tried).all():
                 break
