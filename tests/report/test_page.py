@@ -57,3 +57,13 @@ def test_a_fragment_leaves_the_page_around_it_alone(tmp_path, browse):
         page = browse(tmp_path / name)
         sizes.append([page.locator(part).bounding_box() for part in ("#own", "#cell")])
     assert sizes[0] == sizes[1]
+
+
+@pytest.mark.parametrize("write", [text.write, latex.write])
+def test_four_columns_of_results_stay_in_one_table(monkeypatch, write):
+    monkeypatch.setenv("COLUMNS", "80")
+    row = ("Same predictions as the first", [Cell(["82.00% ± 2.00"])] * 4)
+    written = write(Page("Title", [Section("On data", [ComparisonTable("abcd", [row])])]))
+    (line,) = (line for line in written.splitlines() if "82.00" in line)
+    assert line.count("82.00") == 4
+    assert write is latex.write or len(line) <= 80

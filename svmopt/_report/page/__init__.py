@@ -12,6 +12,7 @@ from svmopt._notation.writing import Display, Node, as_text
 
 Inline = str | Node
 MARKS = {"changed": "≠", "lost": "−", "gained": "+"}
+MOST_PLAIN_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class ComparisonTable:
 
     columns: Sequence[str]
     rows: Sequence[LabelledRow]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it holds figures and words alone, with no formula and no mark."""
+        cells = (cell for _, own in self.rows for cell in own)
+        return all(c.change == "same" and all(isinstance(t, str) for t in c.lines) for c in cells)
 
     def split(self, count: int) -> Iterator["ComparisonTable"]:
         """Narrower tables of at most `count` columns, which all start with the first column."""

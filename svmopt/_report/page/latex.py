@@ -4,9 +4,19 @@ import re
 import unicodedata
 
 from svmopt._notation.writing import GREEK, Display, as_latex, layout, named
-from svmopt._report.page import Block, Cell, ComparisonTable, Inline, Page, ProblemFile, one_line
+from svmopt._report.page import (
+    MOST_PLAIN_COLUMNS,
+    Block,
+    Cell,
+    ComparisonTable,
+    Inline,
+    Page,
+    ProblemFile,
+    one_line,
+)
 
-_MOST_COLUMNS = 3
+_MOST_UPRIGHT = 3
+_MOST_COLUMNS = 4
 _OPENING = r"""\documentclass{article}
 \usepackage{amsmath}
 \addtolength{\textwidth}{3cm}
@@ -61,7 +71,10 @@ def write(page: Page | ProblemFile) -> str:
     if page.is_comparison:
         # Columns are named by paths, which may break after a slash.
         body = body.replace("/", r"/\allowbreak{}")
-        return f"{_COMPARISON_OPENING}\n\n{body}\n\n\\end{{document}}"
+        tables = (b for s in page.sections for b in s.blocks if isinstance(b, ComparisonTable))
+        is_wide = any(len(table.columns) > _MOST_UPRIGHT for table in tables)
+        opening = _COMPARISON_OPENING.replace("margin=", "landscape," * is_wide + "margin=")
+        return f"{opening}\n\n{body}\n\n\\end{{document}}"
     return f"{_OPENING}\n\\section*{{{escaped(page.title)}}}\n\n{body}\n\\end{{document}}"
 
 
@@ -69,13 +82,14 @@ def _block(block: Block) -> str:
     if isinstance(block, Display):
         return f"\\[\n{as_latex(block)}\n\\]"
     if isinstance(block, ComparisonTable):
-        return "\n\n".join(map(_table, block.split(_MOST_COLUMNS)))
+        most = MOST_PLAIN_COLUMNS if block.is_plain else _MOST_COLUMNS
+        return "\n\n".join(map(_table, block.split(most)))
     return "".join(map(_inline, block.pieces))
 
 
 def _table(table: ComparisonTable) -> str:
     count = len(table.columns)
-    widths = rf"P{{0.16\linewidth}}*{{{count}}}{{P{{{0.84 / count - 0.03:.3f}\linewidth}}}}"
+    widths = rf"P{{0.16\linewidth}}*{{{count}}}{{P{{\dimexpr{0.838 / count:.3f}\linewidth-12pt}}}}"
     header = " & ".join(["", *(rf"\textbf{{{escaped(name)}}}" for name in table.columns)])
     rows = (
         " & ".join([escaped(label), *map(_cell, cells)]) + r" \\"

@@ -2,13 +2,25 @@
 
 import shutil
 import textwrap
+from dataclasses import replace
 
 from svmopt._notation.writing import Display, as_text
 from svmopt._report import terminal
-from svmopt._report.page import MARKS, Block, Cell, ComparisonTable, Page, ProblemFile, one_line
+from svmopt._report.page import (
+    MARKS,
+    MOST_PLAIN_COLUMNS,
+    Block,
+    Cell,
+    ComparisonTable,
+    Page,
+    ProblemFile,
+    one_line,
+)
 
 _PROSE_WIDTH = 88
 _NARROWEST_COLUMN = 22
+_PLAIN_LABEL = 17
+_NARROWEST_FIGURES = len("100.00% ± 10.00")
 _UNBROKEN = "\N{NO-BREAK SPACE}"
 _INDENT = " " * 4
 _KEY = "Against the first column:  " + "   ".join(f"[{MARKS[name]}] {name}" for name in MARKS)
@@ -45,27 +57,44 @@ def _block(block: Block) -> str:
 
 
 def _fitted(table: ComparisonTable, width: int) -> str:
-    """As many columns at a time as fit in `width`. If two do not, their lines are wrapped."""
-    for count in range(len(table.columns), 1, -1):
-        text = "\n\n".join(_table(part) for part in table.split(count))
-        if max(map(len, text.splitlines())) <= width:
+    """As many columns at a time as fit in `width`, with their lines wrapped if that keeps all.
+
+    Results are there to be read across, so a plain table of a few columns is never split.
+    """
+    count, labels = len(table.columns), max(len(label) for label, _ in table.rows)
+
+    def room(columns: int) -> int:
+        return (width - labels) // columns - 2
+
+    def fits(text: str) -> bool:
+        return max(map(len, text.splitlines())) <= width
+
+    if fits(whole := _table(table)):
+        return whole
+    if table.is_plain and count <= MOST_PLAIN_COLUMNS:
+        rows = [(_wrapped(label, _PLAIN_LABEL, "  "), cells) for label, cells in table.rows]
+        share = (width - _PLAIN_LABEL) // count - 2
+        return _table(replace(table, rows=rows), max(share, _NARROWEST_FIGURES))
+    if room(count) >= _NARROWEST_COLUMN and fits(whole := _table(table, room(count))):
+        return whole
+    for most in range(count - 1, 1, -1):
+        if fits(text := "\n\n".join(_table(part) for part in table.split(most))):
             return text
-    labels = max(len(label) for label, _ in table.rows)
-    room = max((width - labels) // 2 - 2, _NARROWEST_COLUMN)
-    return "\n\n".join(_table(part, room) for part in table.split(2))
+    return "\n\n".join(_table(part, max(room(2), _NARROWEST_COLUMN)) for part in table.split(2))
 
 
 def _table(table: ComparisonTable, room: int | None = None) -> str:
-    rows = ((label, *(_cell(cell, room) for cell in cells)) for label, cells in table.shown_rows())
-    return terminal.table(rows, header=["", *(_INDENT + one_line(name) for name in table.columns)])
-
-
-def _cell(cell: Cell, room: int | None) -> str:
-    mark = f"[{MARKS[cell.change]}] " if cell.change in MARKS else _INDENT
-    lines = (one_line(line) if isinstance(line, str) else as_text(line) for line in cell.lines)
-    marked = (
-        _wrapped(mark + line, room, _INDENT + "  ") if room else mark + line for line in lines
+    indent = "" if table.is_plain else _INDENT
+    rows = (
+        (label, *(_cell(c, indent, room) for c in cells)) for label, cells in table.shown_rows()
     )
+    return terminal.table(rows, header=["", *(indent + one_line(name) for name in table.columns)])
+
+
+def _cell(cell: Cell, indent: str, room: int | None) -> str:
+    mark = f"[{MARKS[cell.change]}] " if cell.change in MARKS else indent
+    lines = (one_line(line) if isinstance(line, str) else as_text(line) for line in cell.lines)
+    marked = (_wrapped(mark + line, room, indent + "  ") if room else mark + line for line in lines)
     return "\n".join(marked) or mark
 
 

@@ -63,6 +63,10 @@ def _scores(findings: Findings) -> Figure | None:
                 else:
                     axes.errorbar(means, [k], xerr=spreads, **style)
             (axes.yaxis if has_curves else axes.xaxis).set_major_locator(MaxNLocator(4))
+            if findings.metric.is_share and has_curves:
+                axes.set_ybound(*np.clip(axes.get_ybound(), -0.5, 100.5))
+            elif findings.metric.is_share:
+                axes.set_xbound(*np.clip(axes.get_xbound(), -0.5, 100.5))
             if not has_curves:
                 _label_rows(axes, methods, place % columns == 0)
         label = score_name(findings)

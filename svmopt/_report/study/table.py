@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from svmopt._bench.study.findings import Block, Cell, Findings
+from svmopt._model.metrics import Metric
 from svmopt._report import terminal
 from svmopt._report.bench.wording import counted, duration
 from svmopt._report.page.latex import escaped
@@ -50,7 +51,7 @@ def parts_of(findings: Findings) -> list[Part]:
     return [
         Part(
             noise_name(findings, block),
-            [(name, _scores(line, findings.metric.is_share)) for name, line in block.lines.items()],
+            [(name, _scores(line, findings.metric)) for name, line in block.lines.items()],
             list(_footer(block, findings.methods)),
         )
         for block in findings.blocks
@@ -65,14 +66,15 @@ def figure_format(means: Sequence[float | None], is_share: bool) -> Callable[[fl
     return lambda value: ABSENT if value is None else f"{value * (100 if is_share else 1):{format}}"
 
 
-def _scores(line: Sequence[Cell], is_share: bool) -> list[Entry]:
-    shown = figure_format([cell.mean for cell in line], is_share)
-    best = min(cell.rank or math.inf for cell in line)
+def _scores(line: Sequence[Cell], metric: Metric) -> list[Entry]:
+    shown = figure_format([cell.mean for cell in line], metric.is_share)
+    means = [cell.mean for cell in line if cell.mean is not None]
+    best = (min if metric.is_loss else max)(means) if len(means) > 1 else math.nan
     return [
         Entry(
             shown(cell.mean),
             "" if cell.std is None else shown(cell.std),
-            cell.rank == best,
+            cell.mean is not None and math.isclose(cell.mean, best, rel_tol=1e-12),
             cell.mean is not None and not cell.certified,
         )
         for cell in line
