@@ -14,6 +14,7 @@ from svmopt._errors import UnsupportedError, unknown
 from svmopt._notation.writing import Display, Notation, as_latex
 from svmopt._report import lecture
 from svmopt._report.page import Page, ProblemFile, latex, markdown, text
+from svmopt._report.terminal import showable
 
 
 class _Printable:
@@ -30,7 +31,7 @@ class _Printable:
         return [self._page]
 
     def __repr__(self) -> str:
-        return "\n\n".join(map(text.write, self._sources))
+        return showable("\n\n".join(map(text.write, self._sources)))
 
     def latex(self) -> str:
         r"""LaTeX that needs only amsmath: a complete document, or one step to paste into one.

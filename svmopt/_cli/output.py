@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -18,14 +19,14 @@ def print_json(document: Any) -> None:
 
 
 def print_result(
-    result: Any, as_json: bool, warnings: Iterable[str] = (), write: Callable[[Any], str] = str
+    result: Any, as_json: bool, remarks: Iterable[str] = (), write: Callable[[Any], str] = str
 ) -> None:
     """Print a result as JSON, or else as the text that `write` makes of it, and then warn."""
     if as_json:
         print_json(result.to_json())
     else:
         print(write(result), flush=True)
-    for warning in warnings:
+    for warning in remarks:
         to_stderr(f"warning: {warning}")
 
 
@@ -34,7 +35,9 @@ def reporting_errors() -> Iterator[None]:
     """End with one message and exit code 2 on bad input, a full disk or a lack of memory."""
     try:
         try:
-            yield
+            # An overflow shows in the certificate, and NumPy's line of source would tell no more.
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                yield
         finally:
             sys.stdout.flush()
         return

@@ -157,7 +157,10 @@ def as_targets(values: Any, rows: int) -> Targets:
     numeric = all(isinstance(item, Real | np.bool_) for item in present)
     known = np.array(present if numeric else _spelled_alike(list(map(str, present))))
     filled = np.zeros(rows, float if known.dtype == object else known.dtype)
-    filled[~missing] = known
+    try:
+        filled[~missing] = known
+    except OverflowError:
+        raise DataError("y holds a number that is too large for floating point.") from None
     return Targets(filled, missing)
 
 

@@ -15,6 +15,9 @@ from svmopt._errors import InputError, option
 _NO_LABEL = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 _NO_NUMBER = _NO_LABEL | {"-", ".", "none"}
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_NARROW = str.maketrans("−－＋．", "--+.")
+# Labels of this length stay text if two of them would be the same float.
+_LONG_INTEGER = re.compile(r" *[0-9]{16,99} *")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 
 
@@ -25,7 +28,7 @@ def number(cell: str) -> float | None:
     try:
         return float(cell)
     except ValueError:
-        text = _INVISIBLE.sub("", cell).strip().replace("−", "-")
+        text = _INVISIBLE.sub("", cell).strip().translate(_NARROW)
     if text.lower() in _NO_NUMBER:
         return math.nan
     if _DECIMAL_COMMA.fullmatch(text):
@@ -60,7 +63,8 @@ def parsed_targets(cells: Sequence[str], error_at: Callable[[int, str], InputErr
     values = {cell: number(cell) for cell in counts}
     words = [cell for cell, value in values.items() if value is None]
     numbers = sum(counts[cell] for cell, v in values.items() if v is not None and not math.isnan(v))
-    if numbers and not words:
+    long = {int(cell): values[cell] for cell in counts if _LONG_INTEGER.fullmatch(cell)}
+    if numbers and not words and len(set(long.values())) == len(long):
         return Targets.of_numbers(np.array(list(map(values.get, cells))))
     lone = [word for word in words if counts[word] == 1]
     if lone and numbers > sum(counts[word] for word in words):

@@ -37,7 +37,7 @@ def find_columns(raw: RawData, columns: Columns) -> tuple[int, ...]:
         columns = [columns] if columns in raw.names else columns.split(",")
     found: list[int] = []
     for item in columns if isinstance(columns, Sequence) else [columns]:
-        span = re.fullmatch(r"\s*(\d+)-(\d+)\s*", str(item))
+        span = re.fullmatch(r"\s*(\d{1,18})-(\d{1,18})\s*", str(item))
         if span and item not in raw.names:
             first, last = sorted(find_column(raw, int(end)) for end in span.groups())
             found += range(first, last + 1)

@@ -95,10 +95,10 @@ def about_labels(raw: RawData, dataset: Dataset) -> list[str]:
 
 
 def lookalikes(labels: Iterable[str]) -> str:
-    """Two labels that differ only in case or accents, quoted, if there are any."""
+    """Two labels that differ only in case, accents or a final stop, quoted, if there are any."""
     firsts: dict[str, str] = {}
     for label in labels:
-        letters = unicodedata.normalize("NFKD", label.casefold())
+        letters = unicodedata.normalize("NFKD", label.casefold()).rstrip(".,;:")
         bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
         if (first := firsts.setdefault(bare, label)) != label:
             return f"{first[:40]!r} and {label[:40]!r}"

@@ -134,6 +134,9 @@ def _check_labels(
 
 
 def _advice(raw: RawData, count: int) -> str:
+    if count == raw.height > 1:
+        choices = f"{option('features')} and {option('target')}"
+        return f"Every row has a gap. If a column is empty, choose the others with {choices}."
     rows = "the row" if count == 1 else f"the {count} such rows"
     # Only what was read from a source has notes; arrays from Python have no such option.
     how = f" with {option('drop_missing', True)}" if raw.notes else ""

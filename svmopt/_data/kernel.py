@@ -233,6 +233,6 @@ def _number(value: object) -> float:
     """The finite number that `value` is or spells, else NaN, which fails every comparison."""
     try:
         number = float(value) if isinstance(value, Real | str) else math.nan
-    except ValueError:
+    except (ValueError, OverflowError):
         return math.nan
     return number if math.isfinite(number) else math.nan

@@ -153,5 +153,5 @@ def _present(targets: np.ndarray | None, what: str) -> np.ndarray:
 def _number(value: Any) -> float:
     try:
         return float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return math.nan

@@ -41,7 +41,9 @@ def read_numpy(file: Path | IO[bytes], origin: str) -> RawArrays:
             targets = {key: stored[key] for key in stored if _plain(key) in _TARGET_KEYS}
         if not isinstance(file, Path):
             file.seek(0)
-        return _raw({"X": sparse.load_npz(file)} | targets, origin, "NumPy")
+        if (matrix := sparse.load_npz(file)).format in ("csr", "csc", "bsr"):
+            matrix.check_format()
+        return _raw({"X": matrix} | targets, origin, "NumPy")
 
 
 def read_matlab(file: IO[bytes], origin: str) -> RawArrays:
@@ -63,6 +65,8 @@ def _variables(stored: dict[str, Any]) -> dict[str, Matrix]:
                 "The file holds a table, or strings or categories, which only MATLAB can read. "
                 "Convert them with table2array or cellstr, or write a CSV file with writetable."
             )
+        if sparse.issparse(value):
+            value.check_format()
         if value.dtype.names and value.size == 1:
             arrays |= _variables(dict(zip(value.dtype.names, value.item(), strict=True)))
         elif value.dtype == object:
@@ -80,8 +84,6 @@ def _variables(stored: dict[str, Any]) -> dict[str, Matrix]:
 def _raw(arrays: dict[str, Matrix], origin: str, kind: str) -> RawArrays:
     names = _features_and_targets(arrays)
     features, targets = arrays[names[0]], arrays[names[1]] if names[1:] else None
-    if sparse.issparse(features) and features.format in ("csr", "csc", "bsr"):
-        features.check_format()
     notes = [f"{kind} arrays {listed(names, 2)}" if names[1:] else f"one {kind} array"]
     if features.ndim == 1:
         features = features.reshape(-1, 1)

@@ -57,7 +57,7 @@ class RawData(ABC):
     origin: str
     format: str
     index_base: int = 1
-    sheet: str | None = None
+    is_sheet: bool = False
     names: tuple[str, ...] = ()
     nominal: frozenset[int] = frozenset()
     own_targets: Targets | None = None

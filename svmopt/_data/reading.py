@@ -64,7 +64,7 @@ def read_data(
         warnings += doubts.about_features(raw, dataset)
     if target is None and column is not None and has_targets:
         warnings += doubts.about_target(raw, column, chosen or ())
-    if sheet is not None and raw.sheet is None:
+    if sheet is not None and not raw.is_sheet:
         warnings.append(f"{raw.origin} is no workbook, so {option('sheet')} does not apply to it.")
     return replace(dataset, is_kernel_file=bool(kernel)).warned(*warnings)
 

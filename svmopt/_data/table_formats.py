@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 from importlib.util import find_spec
-from typing import IO
+from typing import IO, Any
 
 from svmopt._data.arrays import RawArrays, as_text, raw_arrays
 from svmopt._data.cells import spelling
-from svmopt._data.delimiters import TextRow, is_comment
+from svmopt._data.delimiters import SNIFFED_ROWS, TextRow, is_comment
 from svmopt._data.labels import listed
 from svmopt._data.raw import FileOptions
 from svmopt._data.table import RawTable, table_of
@@ -19,7 +19,7 @@ _ARFF_TYPE = re.compile(r"""(\s*@attribute\s+(?:'.*?'|".*?"|\S+))\s+(integer|dat
 
 
 def read_workbook(file: IO[bytes], origin: str, options: FileOptions) -> RawTable:
-    """The named sheet, or else the first that is neither hidden nor empty.
+    """The named sheet, or else the first visible one that holds a table of numbers.
 
     The name is that of the training data's sheet, so a later workbook's only sheet needs none.
     """
@@ -28,26 +28,30 @@ def read_workbook(file: IO[bytes], origin: str, options: FileOptions) -> RawTabl
     damage = "The workbook is damaged, or has a password. Save it again, as .xlsx or as CSV."
     with reading(damage, Place(origin)):
         book = CalamineWorkbook.from_filelike(file)
-        if (sheet := options.sheet) is None or (options.is_later and len(book.sheet_names) == 1):
+        if (asked := options.sheet) is None or (options.is_later and len(book.sheet_names) == 1):
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        elif not (names := [s for s in book.sheet_names if s.casefold() == str(sheet).casefold()]):
-            raise unknown("sheet", str(sheet), book.sheet_names)
-        sheets = (book.get_sheet_by_name(name) for name in names)
-        if (chosen := next((each for each in sheets if each.height), None)) is None:
+        elif not (names := [s for s in book.sheet_names if s.casefold() == str(asked).casefold()]):
+            raise unknown("sheet", str(asked), book.sheet_names)
+        if not (sheets := [s for s in map(book.get_sheet_by_name, names) if s.height]):
             raise FormatError("The sheet holds no data.")
-        top, left = chosen.start or (0, 0)
-        numbered = enumerate(chosen.to_python(), top + 1)
+        sheet = max(sheets, key=_holds_numbers)
+        top, left = sheet.start or (0, 0)
+        numbered = enumerate(sheet.to_python(), top + 1)
         rows = [TextRow.of(line, list(map(as_text, cells))) for line, cells in numbered]
     rows = [row for row in rows if row.text.strip() and not is_comment(row.text)]
-    table = table_of(rows, None, origin, options)
+    table = table_of(rows, None, f"{origin}, sheet {sheet.name!r}", options)
     warnings = table.warnings
-    if others := names[names.index(chosen.name) + 1 :]:
+    if others := [other.name for other in sheets if other is not sheet]:
         advice = f"Choose one with {option('sheet')}."
-        warnings += (f"The sheet {chosen.name!r} is read, and not {listed(others)}. {advice}",)
-    notes = f"sheet {chosen.name!r}", "header" if table.names else "no header", *table.notes
-    return replace(
-        table, sheet=chosen.name, margin=left + table.margin, notes=notes, warnings=warnings
-    )
+        warnings += (f"The sheet {sheet.name!r} is read, and not {listed(others)}. {advice}",)
+    notes = "header" if table.names else "no header", *table.notes
+    margin = left + table.margin
+    return replace(table, is_sheet=True, margin=margin, notes=notes, warnings=warnings)
+
+
+def _holds_numbers(sheet: Any) -> bool:
+    rows = sheet.to_python(nrows=SNIFFED_ROWS) if sheet.width > 1 else ()
+    return sum(any(type(cell) in (int, float) for cell in row) for row in rows) > 1
 
 
 def read_parquet(file: IO[bytes], origin: str) -> RawArrays:

@@ -68,10 +68,12 @@ def test_a_model_whose_arrays_do_not_fit_together_is_damaged(run, tmp_path):
         "solve c-svm rows.csv --weights {}.csv",
         "predict {} rows.csv",
         "verify c-svm rows.csv {}",
+        "solve c-svm rows.csv --features 0-{}",
+        "solve c-svm rows.csv --kernel poly --degree {:.400}",
     ],
 )
-def test_an_overlong_name_is_refused(run, command):
-    ran = run(*command.format("n" * 5000).split())
+def test_an_overlong_name_or_number_is_refused(run, command):
+    ran = run(*command.format("9" * 5000).split())
     assert (ran.code, ran.err[:6]) == (2, "error:")
 
 

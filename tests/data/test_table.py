@@ -84,6 +84,7 @@ def test_every_digit_and_label_survives(tmp_path_factory, table, marks, header, 
         ("3,3,1\n4,inf,1\n", "line 2, column 2.*infinite"),
         ("3,3,1\n4,3,1e999\n", "line 2, column 3.*infinite"),
         ("3,3,a\n4,3,\n1,1,b\n", "line 2, column 3.*target is missing"),
+        ("3,,1\n4,,1\n", "line 1, column 2.*Every row has a gap"),
         ("3,3,1\n4,1_0,1\n", "line 2, column 2.*'1_0'"),
         ("3,x,1\n4,3,1\n1,1,-1\n", "line 1, column 2.*'x'.*header=True"),
         ("x,3,1\n4,3,1\n1,1,-1\n", "line 1, column 1.*'x'"),
@@ -119,6 +120,10 @@ def test_a_header_of_measurements_is_pointed_out(saved):
     path = saved("400,410,kind\n1,2,a\n3,4,b\n5,6,a\n7,8,b\n")
     assert "header=True" in read_data(path).warnings[0]
     assert read_data(path, target="kind").feature_names == ("400", "410")
+
+
+def test_long_labels_that_round_to_the_same_float_stay_apart(saved):
+    assert len(set(read_data(saved(f"1,{2**53}\n2,{2**53 + 1}\n")).targets)) == 2
 
 
 def test_the_kind_of_space_in_a_label_makes_no_new_class(saved):
