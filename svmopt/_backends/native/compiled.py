@@ -9,12 +9,14 @@ import numpy as np
 
 _TILE_ROWS = 256
 _TILE_COLUMNS = 64
+BAND = 120
 # Adding this rounds a number to an integer, and leaves that integer in the low bits.
-_ROUNDER = 1.5 * 2.0**52
+_ROUNDER, _SINGLE_ROUNDER = 1.5 * 2.0**52, 1.5 * 2.0**23
 # ln 2 in two parts, the first so short that its product with an exponent is exact.
 _LN2_HIGH, _LN2_LOW = 0.693145751953125, 1.4286068203094173e-06
 _PLACES = (1 << 16) - 1
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+_SHORT_TAYLOR = _TAYLOR[-7:]
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
@@ -26,8 +28,10 @@ def _compiled(function: Callable[..., Any]) -> Any:
 
 
 @_compiled
-def _exp(x: float) -> float:
+def _exp(x: Any) -> Any:
     """eˣ = 2ᵏeʳ for x ≤ 0, in a form that is vectorised, as the C library's is not."""
+    if isinstance(x, np.float32):
+        return _single_exp(x)
     x = x if x > -600.0 else -600.0
     rounded = x * (1 / math.log(2)) + _ROUNDER
     k = rounded - _ROUNDER
@@ -40,29 +44,78 @@ def _exp(x: float) -> float:
 
 
 @_compiled
+def _single_exp(x: np.float32) -> np.float32:
+    single = np.float32
+    x = x if x > single(-40) else single(-40)
+    rounded = x * single(1 / math.log(2)) + single(_SINGLE_ROUNDER)
+    r = x - (rounded - single(_SINGLE_ROUNDER)) * single(math.log(2))
+    series = single(0)
+    for coefficient in _SHORT_TAYLOR:
+        series = series * r + single(coefficient)
+    exponent = single(rounded).view(np.int32) << 23
+    return np.int32(single(series).view(np.int32) + exponent).view(single)
+
+
+@_compiled
 def exponential_product(
     left: np.ndarray, right: np.ndarray, coefficients: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
-    """exp(left[rows] @ rightᵀ) @ coefficients, a tile at a time."""
-    result = np.empty(len(rows))
-    gathered = np.zeros((left.shape[1], _TILE_ROWS))
-    tile = np.empty((_TILE_COLUMNS, _TILE_ROWS))
-    sums = np.empty(_TILE_ROWS)
+    """exp(left[rows] @ rightᵀ) @ coefficients, a tile at a time, in the precision of the three."""
+    result = np.zeros(len(rows))
+    gathered = np.zeros((left.shape[1], _TILE_ROWS), left.dtype)
+    tile = np.empty((_TILE_COLUMNS, _TILE_ROWS), left.dtype)
+    sums = np.empty(_TILE_ROWS, left.dtype)
     for top in range(0, len(rows), _TILE_ROWS):
         height = min(_TILE_ROWS, len(rows) - top)
         for r in range(height):
-            sums[r] = 0.0
             for a in range(left.shape[1]):
                 gathered[a, r] = left[rows[top + r], a]
         for first in range(0, len(right), _TILE_COLUMNS):
             width = min(_TILE_COLUMNS, len(right) - first)
             np.dot(right[first : first + width], gathered, tile[:width])
+            sums[:] = 0
             for c in range(width):
                 exponents, coefficient = tile[c], coefficients[first + c]
                 for r in range(height):
                     sums[r] += coefficient * _exp(exponents[r])
+            totals = result[top : top + height]
+            for r in range(height):
+                totals[r] += sums[r]
+    return result
+
+
+@_compiled
+def exponential_band(
+    left: np.ndarray, right: np.ndarray, signs: np.ndarray, matrix: np.ndarray, top: int
+) -> None:
+    """Fill BAND rows of the symmetric matrix signs·exp(left @ rightᵀ)·signs, from the diagonal on,
+    and their mirror image."""
+    height = min(BAND, len(left) - top)
+    tiles = np.empty(height * BAND, left.dtype)
+    for first in range(top, len(left), BAND):
+        width = min(BAND, len(left) - first)
+        tile, across = tiles[: height * width].reshape(height, width), signs[first : first + width]
+        np.dot(left[top : top + height], right[first : first + width].T, tile)
         for r in range(height):
-            result[top + r] = sums[r]
+            values, row, sign = tile[r], matrix[top + r, first : first + width], signs[top + r]
+            for c in range(width):
+                values[c] = sign * across[c] * _exp(values[c])
+            for c in range(width):
+                row[c] = values[c]
+        for c in range(width):
+            row = matrix[first + c, top : top + height]
+            for r in range(height):
+                row[r] = tile[r, c]
+
+
+@_compiled
+def combined_rows(matrix: np.ndarray, rows: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    """coefficients @ matrix[rows], without a copy of those."""
+    result = np.zeros(matrix.shape[1])
+    for k in range(len(rows)):
+        row, coefficient = matrix[rows[k]], coefficients[k]
+        for i in range(len(row)):
+            result[i] += coefficient * row[i]
     return result
 
 

@@ -30,6 +30,8 @@ _LARGEST_ROUND = 7000
 _FEWEST_CANDIDATES = 256
 _MOST_VIOLATORS = 1024
 _IDLE_ROUNDS = 6
+# A rough score is trusted only beyond this many times its likely error.
+_DOUBT = 10
 
 
 def decompose(
@@ -69,7 +71,7 @@ class _Decomposition:
         self.program, self.groups, self.gram, self.monitor = program, groups, gram, monitor
         self.values, self.accuracy = values, accuracy
         self.prices = np.zeros(len(program.rhs))
-        self.scores = Scores(gram, program.coefficients(values, gram.n_samples))
+        self.scores = Scores(gram, self._coefficients(values))
         self.lengths = np.abs(program.signs) * np.sqrt(gram.diagonal[program.samples])
 
     def solution(self) -> Iterate:
@@ -77,7 +79,7 @@ class _Decomposition:
         try:
             return self._run()
         except TimeoutError:
-            coefficients = self.program.coefficients(self.values, self.gram.n_samples)
+            coefficients = self._coefficients(self.values)
             if 4 * np.count_nonzero(coefficients) * self.gram.n_samples > self.gram.work:
                 raise
         self.monitor.lift()
@@ -117,18 +119,25 @@ class _Decomposition:
 
     def _descend(self, aim: float) -> bool:
         assert self.groups is not None
-        return descend(
-            self.program, self.groups, self.gram, self.scores, self.values, aim, self.monitor
-        )
+        state = (self.program, self.groups, self.gram, self.scores, self.values)
+        if self.scores.noise < aim * self._unit():
+            has_arrived = descend(*state, aim, self.monitor)
+            if self.scores.noise < aim * self._unit():
+                return has_arrived
+        self.scores.make_exact(self.program.samples)
+        return descend(*state, aim, self.monitor)
 
     def _exact_round(self, chosen: np.ndarray) -> bool:
         """Solve for the chosen variables. False if that fails, as it does along a ray."""
-        hessian, gradient = self._subproblem(chosen)
+        (hessian, gradient), before = self._subproblem(chosen), self.values[chosen]
         with self.gram.threads.in_blas(len(chosen)):
             solution = self._finish_after_smo(hessian, chosen, gradient)
             solution = solution or solve_and_finish(hessian, self.monitor)
         self.values[chosen], self.prices = solution.values, solution.prices
-        self.scores.move_to(self.program.coefficients(self.values, self.gram.n_samples))
+        part, change = hessian.program, hessian.matrix @ (solution.values - before)
+        known = np.flatnonzero(part.signs)
+        self.scores.move_to(self._coefficients(self.values), known=part.samples[known])
+        self.scores.values[part.samples[known]] += change[known] / part.signs[known]
         return solution.converged
 
     def _subproblem(self, chosen: np.ndarray) -> tuple[DenseHessian, np.ndarray]:
@@ -137,7 +146,14 @@ class _Decomposition:
         held[chosen] = 0.0
         part = self.program.holding(chosen, held)
         matrix = self.gram.hessian(part)
-        gradient, own = part.gradient(now, self.scores.values), matrix @ now
+        own, scores = matrix @ now, self.scores
+        # The matrix holds most of what it takes to make these rows exact.
+        rough = np.flatnonzero(~scores.exact[part.samples] & (part.signs != 0))
+        rows = part.samples[rough]
+        scores.values[rows] = self.gram.product(rows, self._coefficients(held))
+        scores.values[rows] += own[rough] / part.signs[rough]
+        scores.exact[rows] = True
+        gradient = part.gradient(now, scores.values)
         part = replace(part, linear=gradient - own - part.diagonal * now, constant=0.0)
         part = replace(part, constant=self._objective() - now @ own / 2 - part.separable(now))
         return DenseHessian(part, matrix), gradient
@@ -173,6 +189,16 @@ class _Decomposition:
         return chosen if self.groups is None else chosen[np.argsort(self.groups[chosen])]
 
     def _violations(self) -> np.ndarray:
+        """Near the optimum, only the scores of zeros that are far from moving are left rough."""
+        violations, doubt = self._estimated_violations(), _DOUBT * self.scores.noise
+        doubts = doubt * np.abs(self.program.signs)
+        if doubt and (violations <= doubts + self._noise()).all():
+            matters = (violations > -doubts) | (self.values != 0)
+            self.scores.make_exact(self.program.samples[matters])
+            return self._estimated_violations()
+        return violations
+
+    def _estimated_violations(self) -> np.ndarray:
         """The KKT violations, under the last exact round's prices or central ones if better."""
         program, values = self.program, self.values
         gradient = program.gradient(values, self.scores.values)
@@ -187,6 +213,9 @@ class _Decomposition:
     def _is_crowded(self) -> bool:
         """Whether too many variables are free for one exact round."""
         return bool(self.program.free(self.values).sum() > _LARGEST_ROUND - _FEWEST_CANDIDATES)
+
+    def _coefficients(self, values: np.ndarray) -> np.ndarray:
+        return self.program.coefficients(values, self.gram.n_samples)
 
     def _objective(self) -> float:
         return self.scores.quadratic() + self.program.separable(self.values)

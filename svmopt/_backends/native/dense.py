@@ -54,7 +54,7 @@ class DenseHessian:
         whole = len(free) == len(self.matrix)
         size = self.diagonal[free] + (rows**2).sum(axis=0)
         for lift in (1e-15, 1e-13, 1e-11, 1e-8, 1e-5):
-            matrix = self.matrix.copy() if whole else self.matrix[np.ix_(free, free)]
+            matrix = self.matrix.copy() if whole else _principal(self.matrix, free)
             matrix.flat[:: len(free) + 1] += curvature + lift * size
             # The transpose is the same matrix in LAPACK's order, so nothing is copied.
             lower = matrix.T
@@ -65,6 +65,14 @@ class DenseHessian:
                 return factor
             del matrix, lower, factor
         raise np.linalg.LinAlgError("The Hessian is not positive semidefinite.")
+
+
+def _principal(matrix: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """matrix[np.ix_(chosen, chosen)], in a fraction of the time."""
+    part = np.empty((len(chosen),) * 2)
+    for rows in (slice(first, first + 32) for first in range(0, len(chosen), 32)):
+        matrix[chosen[rows]].take(chosen, axis=1, out=part[rows], mode="clip")
+    return part
 
 
 def _solve(factor: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -32,7 +32,10 @@ def descend(
     accuracy: float,
     monitor: Monitor,
 ) -> bool:
-    """Improve `values` in place. False if progress stalled short of this relative violation."""
+    """Improve `values` in place. False if progress stalled short of this relative violation.
+
+    It stops early where single precision can tell no more.
+    """
     active = np.flatnonzero((groups != NO_GROUP) & (program.lower < program.upper))
     part, recent = program.take(active), np.empty(0, dtype=int)
     objective = scores.quadratic() + program.separable(values)
@@ -43,7 +46,7 @@ def descend(
         lowest, highest = extremes(part, groups[active], values[active], gradient)
         violation = (highest - lowest).max()
         unit = cost_unit(program, values, objective)
-        if violation <= accuracy * unit:
+        if violation <= max(accuracy * unit, scores.noise):
             break
         monitor.count(violation / unit)
         rounds, patience = rounds + 1, patience - 1
@@ -71,7 +74,7 @@ def descend(
         working = working[np.argsort(groups[working], kind="stable")]
         subprogram = program.take(working)
         gradient = subprogram.gradient(values[working], scores.values)
-        matrix, goal = gram.hessian(subprogram), _REDUCTION * violation
+        matrix, goal = gram.hessian(subprogram, is_rough=scores.noise > 0), _REDUCTION * violation
         before, after = values[working], values[working]
         final, _ = run_smo(subprogram, groups[working], matrix, gradient, after, goal, monitor)
         objective += (after - before) @ (gradient + final) / 2

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import sparse
 
+from svmopt._backends.native.columns import ColumnCache
 from svmopt._backends.native.monitor import Monitor
 from svmopt._backends.native.program import BoxProgram
 from svmopt._backends.native.threads import Threads
@@ -19,6 +20,7 @@ _SHORTEST_PIECE, _LONGEST_PIECE = 1 << 18, 1 << 24
 _PRECOMPUTED_ENTRIES = 1 << 18
 # Expanding γ‖a − b‖² into norms and a product loses up to this many roundings.
 _CANCELLATION = 256.0
+_SINGLE_ERROR = 2e-7
 # K is kept whole from this many features on, for up to this many samples: 290 MB.
 _COSTLY_WIDTH, _MOST_KEPT = 300, 6000
 
@@ -32,7 +34,7 @@ class Gram:
     """K + shift, where K is the kernel's matrix on the samples.
 
     `features` are those given, or K itself where that is kept. `work` counts the entries that
-    products have used.
+    products have used. What `is_rough` is computed in single precision, and needs a `roughness`.
     """
 
     def __init__(
@@ -50,6 +52,16 @@ class Gram:
             self._space, self._exponents = FeatureSpace(self.features, Kernel("precomputed")), None
 
     @cached_property
+    def roughness(self) -> float:
+        """How far a rough product may err, over the length of its coefficients. 0 if none is.
+
+        An exponent errs by some roundings of the squared norms that cancel in it.
+        """
+        if not self._is_compiled:
+            return 0.0
+        return _SINGLE_ERROR * (1 - 2 * float(self._in_precision(False)[:, -2].min()))
+
+    @cached_property
     def diagonal(self) -> np.ndarray:
         return np.maximum(self._space.squared_norms() + self._shift, 0.0)
 
@@ -58,9 +70,15 @@ class Gram:
         is_kept = self._space.is_precomputed and not sparse.issparse(self.features)
         return self.features if is_kept else self._square(np.arange(self.n_samples))
 
-    def hessian(self, program: BoxProgram) -> np.ndarray:
+    def hessian(self, program: BoxProgram, is_rough: bool = False) -> np.ndarray:
         """The Hessian of ½uᵀKu in the variables of a small program."""
-        matrix, signs = self._square(program.samples), program.signs
+        signs = program.signs
+        if self._is_compiled:
+            matrix = self._signed_exponentials(program.samples, signs, is_rough)
+            if self._shift:
+                matrix += np.multiply.outer(self._shift * signs, signs)
+            return matrix
+        matrix = self._square(program.samples)
         if self._shift:
             matrix += self._shift
         for place in program.slacks:
@@ -70,23 +88,75 @@ class Gram:
             matrix *= signs[:, None]
         return matrix
 
-    def product(self, rows: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    def product(
+        self, rows: np.ndarray, coefficients: np.ndarray, is_rough: bool = False
+    ) -> np.ndarray:
         """(K @ coefficients)[rows]. Only columns with a non-zero coefficient are computed."""
         columns = np.flatnonzero(coefficients)
         if not (len(rows) and len(columns)):
             return np.zeros(len(rows))
-        of_rows = self._multiplier(columns, coefficients[columns])
+        self.work += len(rows) * len(columns)
+        known = np.full(len(rows), self._shift * coefficients.sum())
+        if self._cache and (is_rough or not self.roughness):
+            part, is_left = self._cache.product(rows, columns, coefficients[columns])
+            known, columns = known + part, columns[is_left]
+        if not len(columns):
+            return known
+        of_rows = self._multiplier(columns, coefficients[columns], is_rough)
 
         def piece(part: np.ndarray) -> np.ndarray:
             self._monitor.check()
             return of_rows(part)
 
         entries = len(rows) * len(columns)
-        self.work += entries
         longest = _LONGEST_PIECE // (1 + self.features.size // self.n_samples // 100)
         count = max(min(self.threads.count, entries // _SHORTEST_PIECE), entries // longest)
         parts = np.array_split(rows, min(max(1, count), len(rows)))
-        return np.concatenate(self.threads.map(piece, parts)) + self._shift * coefficients.sum()
+        return np.concatenate(self.threads.map(piece, parts)) + known
+
+    @property
+    def _is_compiled(self) -> bool:
+        return self._exponents is not None and self.n_samples > SMALL
+
+    def _in_precision(self, is_rough: bool) -> np.ndarray:
+        assert self._exponents is not None
+        return self._singles if is_rough else self._exponents
+
+    @cached_property
+    def _singles(self) -> np.ndarray:
+        return np.asarray(self._exponents, np.float32)
+
+    @cached_property
+    def _cache(self) -> ColumnCache | None:
+        """In the precision of the search. The costs of an entry are measured, to a factor of 2."""
+        if self._space.is_precomputed or self._space.is_explicit or self.n_samples <= SMALL:
+            return None
+        features, width = self.features, self.features.size / self.n_samples
+
+        def compute(columns: np.ndarray) -> np.ndarray:
+            self._monitor.check()
+            if not self.roughness:
+                return self._space.kernel.gram(features[columns], features)
+            exponents = _swapped(self._singles[columns]) @ self._singles.T
+            return np.exp(exponents, out=exponents)
+
+        kind, cost = (np.float32, 0.5 + width / 40) if self.roughness else (float, 8 + width / 10)
+        return ColumnCache(self.n_samples, kind, cost, compute, self.threads)
+
+    def _signed_exponentials(
+        self, samples: np.ndarray, signs: np.ndarray, is_rough: bool
+    ) -> np.ndarray:
+        from svmopt._backends.native.compiled import BAND, exponential_band
+
+        left = self._in_precision(is_rough)[samples]
+        right, matrix = _swapped(left.copy()), np.empty((len(left),) * 2, left.dtype)
+
+        def fill(top: int) -> None:
+            self._monitor.check()
+            exponential_band(left, right, signs.astype(left.dtype), matrix, top)
+
+        self.threads.map(fill, range(0, len(left), BAND))
+        return matrix
 
     def _square(self, samples: np.ndarray) -> np.ndarray:
         """K on these samples, from bands of its upper triangle."""
@@ -122,7 +192,7 @@ class Gram:
         return exponentials
 
     def _multiplier(
-        self, columns: np.ndarray, coefficients: np.ndarray
+        self, columns: np.ndarray, coefficients: np.ndarray, is_rough: bool
     ) -> Callable[[np.ndarray], np.ndarray]:
         """rows ↦ K[rows, columns] @ coefficients."""
         if self._space.is_precomputed:
@@ -132,13 +202,14 @@ class Gram:
             return sum(terms, np.zeros(self.n_samples)).take
         if self._space.is_explicit:
             return (self.features @ (coefficients @ self.features[columns])).take
-        if self._exponents is None or self.n_samples <= SMALL:
+        if not self._is_compiled:
             right = self.features[columns]
             return lambda rows: self._space.kernel.product(self.features[rows], right, coefficients)
         from svmopt._backends.native.compiled import exponential_product
 
-        right = _swapped(self._exponents[columns])
-        return partial(exponential_product, self._exponents, right, coefficients)
+        left = self._in_precision(is_rough)
+        right = _swapped(left[columns])
+        return partial(exponential_product, left, right, coefficients.astype(left.dtype))
 
 
 def _exponents(features: Matrix, kernel: Kernel) -> np.ndarray | None:
