@@ -13,11 +13,12 @@ from svmopt._backends.general.rays import ray_search
 from svmopt._backends.general.solvers import INTERIOR_REACH
 from svmopt._backends.interface import Instance, Request, Run
 from svmopt._backends.native.blocks import solver as blocks
+from svmopt._backends.native.compact import compacted
 from svmopt._backends.native.feasible import separating_prices
 from svmopt._backends.native.method import solve_program
 from svmopt._backends.native.monitor import Monitor, NativeResult
 from svmopt._backends.native.program import Iterate
-from svmopt._backends.native.shape import BoxObjective, box_objective, is_per_sample
+from svmopt._backends.native.shape import BoxObjective, box_objective, is_bound
 from svmopt._backends.native.threads import threads
 from svmopt._backends.native.translation import Translation
 from svmopt._backends.reductions.standard import centred
@@ -29,6 +30,8 @@ from svmopt._evaluate import Point, Ray, Values, evaluate_definitions
 NATIVE = "native"
 
 _MOST_SUMS = 32
+# A Hessian that is more than signed copies of the kernel is held whole: 510 MB.
+_MOST_DENSE = 8000
 # With fewer samples than these a general solver takes no time worth saving.
 _PAYS_FROM_LINEAR, _PAYS_FROM_KERNEL = 1000, 300
 
@@ -39,8 +42,10 @@ class NativeBackend:
     name = NATIVE
 
     def sides(self, instance: Instance) -> tuple[str, ...]:
-        has_boxes = not isinstance(_recognised(instance), Obstacle)
-        return ("dual",) if has_boxes or not instance.binding.space.is_explicit else ("primal",)
+        found = _recognised(instance)
+        if isinstance(found, Obstacle):
+            return ("primal",) if instance.binding.space.is_explicit else ("dual",)
+        return ("primal",) if found[1].hessian and _has_blocks(instance) else ("dual",)
 
     def refusal(self, instance: Instance, side: str) -> UnsupportedError | None:
         if side == "wolfe":
@@ -90,15 +95,33 @@ def _recognised(instance: Instance) -> tuple[Dual, BoxObjective] | Obstacle:
     if isinstance(dual, Obstacle):
         return dual
     shape = box_objective(dual.problem)
+    if _rank(shape):
+        # The compact form takes time to find, and the linear kernel mostly does without it.
+        is_needed = not binding.space.is_explicit or not _has_blocks(instance)
+        compact = compacted(derivation, dual, binding) if is_needed else None
+        found = box_objective(compact.problem) if compact else shape
+        if compact and _rank(found) < _rank(shape):
+            dual, shape = compact, found
     if isinstance(shape, Obstacle):
         return shape
-    count = 0
-    for pairing in (pairing for pairing in dual.prices if not is_per_sample(pairing.constraint)):
-        count += math.prod(binding.shape(pairing.multiplier.axes))
-        if count > _MOST_SUMS:
-            reason = f"With {{term}}, it has more than {_MOST_SUMS} constraints beside its bounds."
-            return Obstacle(reason, pairing.constraint)
+    sums = (pairing for pairing in dual.prices if not is_bound(pairing.constraint))
+    for what, most, parts in (
+        ("constraints beside its bounds", _MOST_SUMS, [p.constraint for p in sums]),
+        ("variables in a matrix of its own", _MOST_DENSE, shape.hessian and dual.problem.variables),
+    ):
+        sizes = {part: math.prod(binding.shape(part.axes)) for part in parts or ()}
+        if sum(sizes.values()) > most:
+            reason = f"With {{term}}, it has more than {most:,} {what}."
+            return Obstacle(reason, max(sizes, key=sizes.__getitem__))
     return dual, shape
+
+
+def _rank(shape: BoxObjective | Obstacle) -> int:
+    return 2 if isinstance(shape, Obstacle) else int(shape.hessian is not None)
+
+
+def _has_blocks(instance: Instance) -> bool:
+    return not isinstance(blocks.recognised(instance), Obstacle)
 
 
 class NativeSolver:
@@ -112,18 +135,20 @@ class NativeSolver:
         self._recovery, self._binding = instance.derivation.recovery, self._chain.problem.binding
         self._translation = Translation(self._dual, shape, self._binding)
         self._program = self._translation.program
-        self._shared = shared if self._binding.features is instance.binding.features else None
+        self._shared = (
+            shared if self._translation.space.features is instance.binding.features else None
+        )
 
     def solve(self, tol: float, monitor: Monitor, start: Point | None = None) -> NativeResult:
         """`start` is a solution on the same samples, at other parameters."""
-        program, binding, shift = self._program, self._binding, self._translation.shift
+        program, space, shift = self._program, self._translation.space, self._translation.shift
         near = program.origin if start is None else self._warm(start)
         # A diverging iterate may overflow, and is then seen not to have converged.
         with np.errstate(all="ignore"):
             try:
                 with threads() as pool:
                     solution = solve_program(
-                        program, binding.space, shift, near, tol / 100, pool, monitor, self._shared
+                        program, space, shift, near, tol / 100, pool, monitor, self._shared
                     )
             except TimeoutError:
                 return NativeResult("time_limit")
@@ -171,16 +196,20 @@ class NativeSolver:
         return end.minus(origin)
 
     def _point(self, own: Values, solution: Iterate | None = None) -> Point:
+        point = self._recovered(own, solution)
+        return self._chain.invert(blocks.completed(self._chain.problem, point))
+
+    def _recovered(self, own: Values, solution: Iterate | None) -> Point:
         binding, recovery = self._binding, self._recovery
         weights = {definition.symbol for definition in recovery.expansions}
         others = tuple(d for d in self._dual.recovery if d.symbol not in weights)
         values = evaluate_definitions(others, binding, own)
         expansions = evaluate_definitions(recovery.expansions, binding, values)
         if not binding.space.is_explicit:
-            return self._chain.invert(Point(values | expansions, frozenset(expansions)))
+            return Point(values | expansions, frozenset(expansions))
         values |= self._weights(expansions, solution)
         unknown = tuple(d for d in self._dual.recovery if d.symbol.name not in values)
-        return self._chain.invert(Point(values | evaluate_definitions(unknown, binding, own)))
+        return Point(values | evaluate_definitions(unknown, binding, own))
 
     def _weights(
         self, expansions: Values, solution: Iterate | None
@@ -200,7 +229,8 @@ class NativeSolver:
     def _warm(self, start: Point) -> np.ndarray:
         """`start`, scaled so that multipliers at their old caps (α = C) are at the new caps."""
         program, old = self._program, dict(start.values)
-        old |= evaluate_definitions(self._dual.introduced, self._binding, old)
+        for definition in self._dual.introduced:
+            old |= evaluate_definitions([definition], self._binding, old)
         vector = self._translation.vector(old)
         caps = np.where(vector > 0, program.upper, program.lower)
         shares = np.divide(vector, caps, out=np.zeros(len(caps)), where=caps != 0)

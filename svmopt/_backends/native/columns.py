@@ -28,7 +28,8 @@ class ColumnCache:
         threads: Threads,
     ) -> None:
         self._cost, self._compute, self._threads = cost, compute, threads
-        self._kept = np.empty((min(size, _BYTES // np.dtype(kind).itemsize // size), size), kind)
+        capacity = min(size, _BYTES // np.dtype(kind).itemsize // size)
+        self._kept: np.ndarray = np.empty((capacity, size), kind)
         self._slots, self._spent, self.count = np.full(size, -1), np.zeros(size), 0
 
     def product(
@@ -40,7 +41,9 @@ class ColumnCache:
         size, spent = len(self._slots), len(rows) * self._cost
         if spent < 2 * _READING * size:
             return 0.0, np.ones(len(columns), dtype=bool)
-        is_due = (self._slots[columns] < 0) & (self._spent[columns] > size * (self._cost + _STORING))
+        is_due = (self._slots[columns] < 0) & (
+            self._spent[columns] > size * (self._cost + _STORING)
+        )
         self._keep(columns[is_due][: len(self._kept) - self.count])
         self._spent[columns] += spent
         slots = self._slots[columns]

@@ -30,6 +30,8 @@ _LARGEST_ROUND = 7000
 _FEWEST_CANDIDATES = 256
 _MOST_VIOLATORS = 1024
 _IDLE_ROUNDS = 6
+# Without SMO, one round on up to this many variables is quicker than many on the worst violators.
+_ALL_AT_ONCE = 3000
 # A rough score is trusted only beyond this many times its likely error.
 _DOUBT = 10
 
@@ -42,6 +44,7 @@ def decompose(
     The solution is exact, unless too many variables are free to factorise their matrix. Then its
     relative KKT violation is `accuracy`.
     """
+    given, method = program, None
     if grouped := in_groups(program, near):
         program, near, ungroup = grouped
     if merged := deduplicated(program, near, gram.features):
@@ -51,9 +54,14 @@ def decompose(
     if values is None:
         solution = Iterate(program.origin, np.zeros(len(program.rhs)))
     else:
-        solution = _Decomposition(program, groups, gram, values, accuracy, monitor).solution()
+        method = _Decomposition(program, groups, gram, values, accuracy, monitor)
+        solution = method.solution()
     solution = split(solution) if merged else solution
-    return ungroup(solution) if grouped else solution
+    solution = ungroup(solution) if grouped else solution
+    if method and solution.converged:  # The copies of a merged sample have scores of their own.
+        method.scores.make_exact(given.samples[(solution.values != 0) | given.needs_all_scores])
+        return replace(solution, scores=method.scores.values)
+    return solution
 
 
 class _Decomposition:
@@ -181,6 +189,8 @@ class _Decomposition:
         free = self.program.free(self.values)
         violators = min(int((violations[~free] > 0).sum()), _MOST_VIOLATORS)
         extra = max(_FEWEST_CANDIDATES, int(free.sum()) // 8, violators) << idle
+        if self.groups is None and len(free) <= _ALL_AT_ONCE:
+            extra = len(free)
         urgency = np.where(free, violations + violations.max(), violations)
         urgency[self.program.slacks] = np.inf
         count = min(np.count_nonzero(free) + extra, _LARGEST_ROUND)

@@ -18,7 +18,8 @@ class BoxProgram:
     """min ½uᵀKu + ½Σ diagonal·a² + linearᵀa + constant, over lower ≤ a ≤ upper and rows·a = rhs.
 
     Variable v adds signs[v]·a[v] to u at samples[v]. The slack of an inequality has the sample
-    SLACK and the sign 0. Bounds may be infinite. The kernel K is given apart.
+    SLACK and the sign 0. Bounds may be infinite. The kernel K is given apart. A solution's
+    score may be rough where a variable is firmly at 0, unless the caller `needs_all_scores`.
     """
 
     samples: np.ndarray
@@ -30,6 +31,7 @@ class BoxProgram:
     rows: np.ndarray
     rhs: np.ndarray
     constant: float = 0.0
+    needs_all_scores: bool = False
 
     def __len__(self) -> int:
         return len(self.samples)

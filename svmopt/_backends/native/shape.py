@@ -1,7 +1,7 @@
 """Recognise, from its symbols alone, a dual of the form that the native methods solve."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import product as pairs_of
 
@@ -19,6 +19,7 @@ from svmopt._algebra import (
     Term,
     derivative,
 )
+from svmopt._algebra.sets import is_sample_axis
 from svmopt._duality import Obstacle, variables_in, with_kernel
 
 ROW, COLUMN = Index(SAMPLE, "%native_i"), Index(SAMPLE, "%native_j")
@@ -34,65 +35,76 @@ class BoxObjective:
 
     Each variable v has an entry for each sample, written at ROW, and u = Σ_v s_v·v for some signs
     s. `products[v, w]` is s_v at ROW times s_w at COLUMN.
+
+    Any other objective has a `hessian` in place of the last two terms, at `row_of` v and
+    `column_of` w. Its variables may have any axes.
     """
 
     constant: Expr
     linear: Mapping[Symbol, Expr]
-    diagonal: Mapping[Symbol, Expr]
-    products: Mapping[Pair, Expr]
-    shift: sympy.Expr
+    diagonal: Mapping[Symbol, Expr] = field(default_factory=dict)
+    products: Mapping[Pair, Expr] = field(default_factory=dict)
+    shift: sympy.Expr = sympy.S.Zero
+    hessian: Mapping[Pair, Expr] | None = None
+
+
+def row_of(variable: Symbol, like: Index = ROW) -> tuple[Index, ...]:
+    return tuple(Index(axis, like.name + "'" * place) for place, axis in enumerate(variable.axes))
+
+
+def column_of(variable: Symbol) -> tuple[Index, ...]:
+    return row_of(variable, COLUMN)
 
 
 @lru_cache(maxsize=64)
 def box_objective(dual: Problem) -> BoxObjective | Obstacle:
-    variables = dual.variables
-    objective = with_kernel(dual.objective * dual.sign, _KERNEL)
-    if obstacle := _obstacle(dual):
-        return obstacle
-    quadratic = objective.select(lambda term: term.degree(variables) == 2)
+    for constraint in dual.constraints:
+        if any(map(is_sample_axis, constraint.axes)) and not is_bound(constraint):
+            reason = "Its constraint {term} holds for each sample, and is no plain bound."
+            return Obstacle(reason, constraint)
+    variables, objective = dual.variables, dual.objective * dual.sign
+    constant, linear, quadratic = (
+        Expr(term for term in objective.terms if term.degree(variables) == degree)
+        for degree in range(3)
+    )
+    if not quadratic:
+        return Obstacle("Its objective {term} is not quadratic in the kernel.", dual.objective)
+    shape = BoxObjective(constant, {v: derivative(linear, v, row_of(v)) for v in variables})
+    return _in_signed_copies(shape, quadratic) or replace(
+        shape, hessian=_hessian(quadratic, variables)
+    )
+
+
+@lru_cache(maxsize=256)
+def is_bound(constraint: Constraint) -> bool:
+    """Whether each of its rows holds one entry of one variable, and so is no sum."""
+    variables = variables_in(constraint.violation)
+    factors = (factor for term in constraint.violation.terms for factor in term.factors)
+    places = {factor.indices for factor in factors if factor.symbol in variables}
+    return len(variables) == 1 and places == {constraint.indices}
+
+
+def _hessian(quadratic: Expr, variables: Collection[Symbol]) -> dict[Pair, Expr]:
+    return {
+        (v, w): derivative(derivative(quadratic, v, row_of(v)), w, column_of(w))
+        for v, w in pairs_of(variables, repeat=2)
+    }
+
+
+def _in_signed_copies(shape: BoxObjective, quadratic: Expr) -> BoxObjective | None:
+    if any(variable.axes != (SAMPLE,) for variable in shape.linear):
+        return None
     diagonal, products, rest = {}, {}, {}
-    for v, w in pairs_of(variables, repeat=2):
-        second = derivative(derivative(quadratic, v, (ROW,)), w, (COLUMN,))
+    for (v, w), second in _hessian(with_kernel(quadratic, _KERNEL), shape.linear).items():
         own = second.select(lambda term: _joining(term, Kind.DELTA) is not None) * int(v == w)
         coupled = second.select(lambda term: _joining(term, Kind.KERNEL) is not None)
         diagonal[v, w] = own.summed([COLUMN])
         products[v, w] = Expr(map(_without_kernel, coupled.terms))
         rest[v, w] = second - own - coupled
-    if not any(products.values()):
-        return Obstacle("Its objective {term} is not quadratic in the kernel.", dual.objective)
-    shift = _ratio(rest, products)
-    if shift is None or not _are_products(products):
-        reason = (
-            "Its quadratic part {term} is more than signed copies of the kernel and a diagonal."
-        )
-        return Obstacle(reason, quadratic * dual.sign)
-    linear = objective.select(lambda term: term.degree(variables) == 1)
-    return BoxObjective(
-        objective.select(lambda term: term.degree(variables) == 0),
-        {v: derivative(linear, v, (ROW,)) for v in variables},
-        {v: diagonal[v, v] for v in variables},
-        products,
-        shift,
-    )
-
-
-def is_per_sample(constraint: Constraint) -> bool:
-    """Whether it holds for each sample, as a bound does, and is no sum over the samples."""
-    return SAMPLE in constraint.axes
-
-
-def _obstacle(dual: Problem) -> Obstacle | None:
-    for variable in dual.variables:
-        if variable.axes != (SAMPLE,):
-            return Obstacle("Its variable {term} is not one number for each sample.", variable)
-    for constraint in filter(is_per_sample, dual.constraints):
-        violation = constraint.violation
-        factors = (factor for term in violation.terms for factor in term.factors)
-        places = {factor.indices for factor in factors if factor.symbol in dual.variables}
-        if len(variables_in(violation)) != 1 or places != {constraint.indices}:
-            reason = "Its constraint {term} holds for each sample, and is no plain bound."
-            return Obstacle(reason, constraint)
-    return None
+    if not _are_products(products) or (shift := _ratio(rest, products)) is None:
+        return None
+    diagonals = {v: diagonal[v, v] for v in shape.linear}
+    return replace(shape, diagonal=diagonals, products=products, shift=shift)
 
 
 def _joining(term: Term, kind: Kind) -> Factor | None:

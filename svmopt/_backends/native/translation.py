@@ -1,13 +1,24 @@
 """Translate a dual and its data into a `BoxProgram`, and a solution of that back again."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from svmopt._algebra import SAMPLE, Expr, Symbol, atom, derivative
+from svmopt._algebra import SAMPLE, ZERO, Expr, Symbol, atom, derivative
 from svmopt._backends.native.program import BoxProgram, row_scales
-from svmopt._backends.native.shape import COLUMN, ROW, BoxObjective, is_per_sample
+from svmopt._backends.native.shape import (
+    COLUMN,
+    ROW,
+    BoxObjective,
+    Pair,
+    column_of,
+    is_bound,
+    row_of,
+)
+from svmopt._backends.native.spans import end_of, spans
+from svmopt._data import FeatureSpace, Kernel
 from svmopt._duality import Dual, Pairing, holding, variables_in
 from svmopt._evaluate import Binding, Evaluator, Point, Values
 
@@ -39,26 +50,36 @@ class _Sums:
 
 
 class Translation:
-    """The program has the dual's variables one after another, and then the slacks."""
+    """The program has the dual's variables one after another, and then the slacks.
+
+    If the objective has a Hessian of its own, that is the kernel of `space`, and each variable is
+    a sample there.
+    """
 
     def __init__(self, dual: Dual, shape: BoxObjective, binding: Binding) -> None:
-        n = binding.lengths[SAMPLE]
-        self._evaluator = Evaluator(binding)
-        self._places = {v: slice(k * n, (k + 1) * n) for k, v in enumerate(dual.problem.variables)}
-        self._bounds = [self._bound(p) for p in dual.prices if is_per_sample(p.constraint)]
-        self._sums = [self._sum(p) for p in dual.prices if not is_per_sample(p.constraint)]
+        self._evaluator, self._shape = Evaluator(binding), binding.shape
+        self._places = spans({v: binding.shape(v.axes) for v in dual.problem.variables})
+        self.space = binding.space if shape.hessian is None else self._own_space(shape.hessian)
+        self._bounds = [self._bound(p) for p in dual.prices if is_bound(p.constraint)]
+        self._sums = [self._sum(p) for p in dual.prices if not is_bound(p.constraint)]
         self.shift = binding.coefficient(shape.shift)
-        self.program = self._program(shape, n)
+        # A price that is a primal variable must be exact, also where it is that of a bound at 0.
+        used = {symbol for definition in dual.recovery for symbol in definition.value.symbols}
+        priced = (bound for bound in self._bounds if bound.pairing.multiplier in used)
+        at_zero = any((bound.ends == 0).any(where=bound.slopes != 0) for bound in priced)
+        self.program = replace(self._program(shape), needs_all_scores=at_zero)
 
     def vector(self, values: Values) -> np.ndarray:
         """The program's variables from the dual's, with the slacks at 0."""
-        parts = [values[variable.name] for variable in self._places]
+        parts = [values[variable.name].ravel() for variable in self._places]
         return np.concatenate([*parts, np.zeros(len(self.program.slacks))])
 
     def values(self, vector: np.ndarray, prices: np.ndarray, costs: np.ndarray) -> Values:
         """The dual's variables and prices. The prices of the bounds cancel the reduced `costs`."""
         program = self.program
-        values = {variable.name: vector[place] for variable, place in self._places.items()}
+        values = {
+            v.name: vector[place].reshape(self._shape(v.axes)) for v, place in self._places.items()
+        }
         remaining = costs.copy()
         for bound in self._bounds:
             cost = remaining[bound.place]
@@ -66,7 +87,8 @@ class Translation:
             above = bound.holds(+1) & (cost < 0) & (bound.ends == program.upper[bound.place])
             is_active = below | above
             price = np.divide(-cost, bound.slopes, out=np.zeros(len(cost)), where=is_active)
-            values[bound.pairing.multiplier.name] = price
+            multiplier = bound.pairing.multiplier
+            values[multiplier.name] = price.reshape(self._shape(multiplier.axes))
             cost[is_active] = 0.0
         first = 0
         for sums in self._sums:
@@ -75,18 +97,33 @@ class Translation:
             values[sums.pairing.multiplier.name] = price
         return values
 
-    def _program(self, shape: BoxObjective, n: int) -> BoxProgram:
-        value, size = self._evaluator.value, n * len(self._places)
+    def _own_space(self, hessian: Mapping[Pair, Expr]) -> FeatureSpace:
+        matrix = np.empty((end_of(self._places),) * 2)
+        for (v, w), entry in hessian.items():
+            block = matrix[self._places[v], self._places[w]]
+            block[:] = self._evaluator.value(entry, row_of(v) + column_of(w)).reshape(block.shape)
+        return FeatureSpace(matrix, Kernel("precomputed"))
+
+    def _program(self, shape: BoxObjective) -> BoxProgram:
+        value, size = self._evaluator.value, end_of(self._places)
+
+        def stacked(parts: Mapping[Symbol, Expr]) -> np.ndarray:
+            return np.concatenate(
+                [value(parts.get(v, ZERO), row_of(v)).ravel() for v in self._places]
+            )
+
         lower, upper = np.full(size, -np.inf), np.full(size, np.inf)
         for bound in self._bounds:
             low, high = lower[bound.place], upper[bound.place]
             np.maximum(low, bound.ends, out=low, where=bound.holds(-1))
             np.minimum(high, bound.ends, out=high, where=bound.holds(+1))
         program = BoxProgram(
-            np.tile(np.arange(n), len(self._places)),
-            self._signs(shape),
-            np.concatenate([value(shape.diagonal[v], (ROW,)) for v in self._places]),
-            np.concatenate([value(shape.linear[v], (ROW,)) for v in self._places]),
+            np.arange(size) % self.space.features.shape[0],
+            self._signs(shape)
+            if shape.hessian is None
+            else 1.0 * (self.space.squared_norms() != 0),
+            stacked(shape.diagonal),
+            stacked(shape.linear),
             lower,
             upper,
             np.vstack([np.empty((0, size)), *(sums.rows for sums in self._sums)]),
@@ -115,8 +152,10 @@ class Translation:
         constraint, value = pairing.constraint, self._evaluator.value
         violation, indices = constraint.violation, constraint.indices
         (variable,) = variables_in(violation)
-        slopes = value(_slope(violation, variable), indices) * value(constraint.where, indices)
-        rest = value(_right_side(violation, variable), indices)
+        slopes = (
+            value(_slope(violation, variable), indices) * value(constraint.where, indices)
+        ).ravel()
+        rest = value(_right_side(violation, variable), indices).ravel()
         ends = np.divide(rest, slopes, out=np.zeros(len(slopes)), where=slopes != 0)
         return _Bound(pairing, self._places[variable], slopes, ends + 0.0)
 
@@ -141,7 +180,7 @@ def _chosen_column(matrix: Expr) -> Expr:
 
 @lru_cache(maxsize=256)
 def _slope(violation: Expr, variable: Symbol) -> Expr:
-    return derivative(violation, variable, (ROW,)).summed([ROW])
+    return derivative(violation, variable, row_of(variable)).summed(row_of(variable))
 
 
 @lru_cache(maxsize=256)

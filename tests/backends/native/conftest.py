@@ -3,6 +3,7 @@ import math
 import pytest
 
 from svmopt._backends.native import backend, decomposition, descent, gram, method, screening
+from svmopt._backends.native.blocks import screening as block_screening
 
 
 @pytest.fixture(autouse=True)
@@ -24,9 +25,11 @@ def as_if_large(monkeypatch):
     monkeypatch.setattr(gram, "SMALL", 0)
     monkeypatch.setattr(descent, "_WORKING_SET", 16)
     monkeypatch.setattr(decomposition, "_FEWEST_CANDIDATES", 4)
+    monkeypatch.setattr(decomposition, "_ALL_AT_ONCE", 0)
     monkeypatch.setattr(decomposition, "_MOST_VIOLATORS", 8)
-    monkeypatch.setattr(screening, "_NARROWEST", 4)
-    monkeypatch.setattr(screening, "_band_width", lambda n_variables, _: max(4, n_variables // 3))
+    for module in (screening, block_screening):
+        monkeypatch.setattr(module, "_NARROWEST", 4)
+        monkeypatch.setattr(module, "_band_width", lambda count, _: max(4, count // 3))
 
 
 @pytest.fixture(params=["small", "large"])

@@ -8,8 +8,10 @@ from scipy import sparse
 
 import svmopt
 from svmopt import Kernel
+from svmopt._catalog import load
 from tests.backends.native.variants import NAMED, WRITTEN, problem
 from tests.backends.problems import samples
+from tests.catalog.entries import bound_data
 
 pytestmark = pytest.mark.usefixtures("either_path")
 
@@ -40,6 +42,19 @@ def test_every_formulation_that_it_takes(name, kernel, weighted):
     if name != "unpenalised-features":
         scores = [model.decision_function(arguments["X"]) for model in (result, reference)]
         np.testing.assert_allclose(*scores, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "name", ["pin-svm", "ordinal-svm", "svm-plus", "multitask-svm", "weston-watkins"]
+)
+def test_boxes_of_a_compact_dual_or_under_a_hessian_of_their_own(name):
+    X, y = samples(load(name).task, n=30)
+    agree(form=name, X=X, y=y, bind=bound_data(name, X), kernel=Kernel("rbf"))
+
+
+@pytest.mark.parametrize("gamma", [1e-4, 30])
+def test_kernels_that_single_precision_cannot_resolve(gamma):
+    agree(**problem("c-svm") | {"params": {"C": 1e4}, "kernel": Kernel("rbf", gamma)})
 
 
 @pytest.mark.parametrize("name", ["c-svm", "nu-svm", "l2-svm", "eps-svr"])

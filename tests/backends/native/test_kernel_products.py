@@ -3,7 +3,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from svmopt import Kernel
-from svmopt._backends.native import gram, threads
+from svmopt._backends.native import columns, gram, threads
 from svmopt._backends.native.compiled import exponential_product
 from svmopt._backends.native.monitor import Monitor
 from svmopt._backends.native.scores import Scores
@@ -34,6 +34,30 @@ def test_products_on_several_threads_match_direct_differences(features, monkeypa
         product = gram.Gram(FeatureSpace(features, kernel), 0.0, pool, Monitor()).product(rows, u)
     np.testing.assert_allclose(product, expected, atol=1e-12)
     np.testing.assert_allclose(kernel.product(features[rows], features, u), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("gamma", [1e-4, 0.3, 5.0])
+@pytest.mark.usefixtures("as_if_large")
+def test_single_precision_errs_by_no_more_than_its_roughness(gamma):
+    kernel, rows, u = Kernel("rbf", gamma), np.arange(len(X)), RNG.normal(size=len(X))
+    with threads.threads() as pool:
+        matrix = gram.Gram(FeatureSpace(X, kernel), 0.0, pool, Monitor())
+        error = abs(matrix.product(rows, u, is_rough=True) - kernel.gram(X) @ u).max()
+    assert 0 < error < 3 * matrix.roughness * np.linalg.norm(u)
+
+
+@pytest.mark.parametrize(("name", "error"), [("rbf", 1e-4), ("laplacian", 1e-11)])
+@pytest.mark.usefixtures("as_if_large")
+def test_columns_that_recur_are_kept_as_far_as_there_is_room(name, error, monkeypatch):
+    monkeypatch.setattr(columns, "_BYTES", 100 * 8 * len(X))
+    kernel, rows, u = Kernel(name, 0.3), np.arange(100, len(X)), RNG.normal(size=len(X))
+    expected = (kernel.gram(X) + 2)[rows] @ u
+    with threads.threads() as pool:
+        matrix = gram.Gram(FeatureSpace(X, kernel), 2.0, pool, Monitor())
+        for _ in range(12):
+            found = matrix.product(rows, u, is_rough=name == "rbf")
+            np.testing.assert_allclose(found, expected, atol=error)
+    assert matrix._cache.count == (200 if name == "rbf" else 100)
 
 
 def test_dropped_scores_are_restored():

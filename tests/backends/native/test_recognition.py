@@ -10,7 +10,8 @@ from tests.backends.problems import example, samples
 def test_it_takes_exactly_these_of_the_catalog():
     refusal = backend_named("native").refusal
     taken = {name for name in _catalog.names() if not refusal(Instance(*example(name)), "dual")}
-    assert taken == {*NAMED, "quantile-svr", "twin-svm"}
+    own_hessians = {"basis-hinge", "multitask-svm", "ordinal-svm", "rank-svm", "svm-plus"}
+    assert taken == {*NAMED, "quantile-svr", "twin-svm", "weston-watkins", *own_hessians}
 
 
 @pytest.mark.parametrize(
@@ -18,12 +19,7 @@ def test_it_takes_exactly_these_of_the_catalog():
     [
         ("l1-svm", "is not quadratic in the kernel"),
         ("l1-kernel-svm", "is no plain bound"),
-        ("crammer-singer", "is not one number for each sample"),
-        (
-            """minimize over w, b, xi: 1/2 ||w||^2 + sum_i xi_i^2
-            subject to y_i - w^T x_i - b <= 1/10 + xi_i, w^T x_i + b - y_i <= 1/10 + 3 xi_i""",
-            "more than signed copies of the kernel",
-        ),
+        ("crammer-singer", "is no plain bound"),
     ],
 )
 def test_a_refusal_says_what_is_in_the_way(form, reason):

@@ -23,6 +23,8 @@ WRITTEN = {
         subject to y_i - w^T x_i - b <= u_i, w^T x_i + b - y_i <= v_i, u_i >= 0, v_i >= 0""",
     "absolute-loss": """minimize over w, b: 1/2 ||w||^2 + sum_i |y_i - w^T x_i - b|
         where y_i ∈ ℝ""",
+    "explicit-surplus": """minimize over w, b, xi, s: 1/2 ||w||^2 + sum_i xi_i
+        subject to y_i (w^T x_i + b) = 1 - xi_i + s_i, xi_i >= 0, s_i >= 0""",
     "unpenalised-features": """minimize over w, b, v, xi: 1/2 ||w||^2 + sum_i xi_i
         subject to y_i (w^T x_i + v^T z_i + b) >= 1 - xi_i, xi_i >= 0
         where w ∈ ℝ^d, x_i ∈ ℝ^d, v ∈ ℝ^p, z_i ∈ ℝ^p""",

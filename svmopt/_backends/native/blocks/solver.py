@@ -1,5 +1,6 @@
 """When the block method applies, and how its answer becomes a point."""
 
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -14,7 +15,7 @@ from svmopt._backends.native.monitor import Monitor, NativeResult
 from svmopt._backends.native.threads import threads
 from svmopt._backends.reductions.standard import centred
 from svmopt._duality import Obstacle
-from svmopt._evaluate import Point, Ray
+from svmopt._evaluate import Evaluator, Point, Ray
 
 # Every iteration factorises a matrix of the order of the shared variables.
 _MOST_SHARED = 4000
@@ -60,7 +61,7 @@ class PrimalSolver:
         structure, self._chain = recognised(instance), centred(instance)
         assert isinstance(structure, Structure)
         with np.errstate(all="ignore"):
-            self._translation = Translation(structure, self._chain.problem.binding)
+            self._translation = Translation(structure, Evaluator(self._chain.problem.binding))
 
     def solve(self, tol: float, monitor: Monitor, start: Point | None = None) -> NativeResult:
         """It goes on to rounding error whatever `tol` is, and gains nothing from a `start`."""
@@ -80,6 +81,20 @@ class PrimalSolver:
         far = self._chain.invert(far)
         rays = (Ray("infeasible", far), Ray("unbounded", far, point))
         return NativeResult("inaccurate", point, rays)
+
+
+def completed(instance: Instance, point: Point) -> Point:
+    """The point with the best values of the variables that it lacks, given those that it has."""
+    problem, pairings = (
+        instance.derivation.epigraph.problem,
+        instance.derivation.lagrangian.pairings,
+    )
+    if not (left := tuple(v for v in problem.variables if v.name not in point.values)):
+        return point
+    structure = block_structure(replace(problem, variables=left), pairings)
+    assert isinstance(structure, Structure)
+    translation = Translation(structure, Evaluator(instance.binding, point))
+    return point.updated(translation.values(*screen(translation, Monitor())[:4]) | {**point.values})
 
 
 def _leading(*arrays: np.ndarray) -> list[np.ndarray]:

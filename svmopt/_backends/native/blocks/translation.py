@@ -1,6 +1,5 @@
 """Translate a primal and its data into a `BlockProgram`, and a solution of that back again."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
 
@@ -16,8 +15,9 @@ from svmopt._backends.native.blocks.structure import (
     block_index,
     inner_index,
 )
+from svmopt._backends.native.spans import end_of, spans
 from svmopt._data import Matrix, dense
-from svmopt._evaluate import Binding, Evaluator, Values
+from svmopt._evaluate import Evaluator, Values
 
 # From this share of non-zeros on, BLAS beats sparse products.
 _DENSE_ENOUGH = 0.07
@@ -31,17 +31,19 @@ class Translation:
     Until then their coefficients stay as evaluated, and one that all samples share takes no room.
     """
 
-    def __init__(self, structure: Structure, binding: Binding) -> None:
+    def __init__(self, structure: Structure, at: Evaluator) -> None:
+        """`at` holds the values of any variables that the structure takes as given."""
+        binding = at.binding
         self._structure, self._binding = structure, binding
-        self._value, self._block = Evaluator(binding).value, block_index(structure.axis)
+        self._value, self._block = at.value, block_index(structure.axis)
         self.count = binding.lengths[structure.axis]
         self._own = [column for column in structure.columns if column.design is None]
-        self._shared = _spans(structure.shared, [binding.shape(v.axes) for v in structure.shared])
-        self._columns = _spans(structure.columns, [self._shape(c) for c in structure.columns])
+        self._shared = spans({v: binding.shape(v.axes) for v in structure.shared})
+        self._columns = spans({c: self._shape(c) for c in structure.columns})
         in_order = sorted(structure.rows, key=lambda rows: rows.kind != "inequality")
         self._top = [rows for rows in reversed(in_order) if not rows.in_blocks]
         families = [rows for rows in in_order if rows.in_blocks]
-        self._families = _spans(families, [self._shape(rows) for rows in families])
+        self._families = spans({rows: self._shape(rows) for rows in families})
         self._designs = [self._design(c) for c in structure.columns if c.design is not None]
         self._numbers = [self._family(rows) for rows in families]
         self._costs = self._own_slopes(structure.linear)
@@ -51,7 +53,7 @@ class Translation:
     def blocks(self, chosen: Chosen) -> Blocks:
         designs = tuple(Design(_taken(matrix, chosen), places) for matrix, places in self._designs)
         count = len(range(self.count)[chosen]) if isinstance(chosen, slice) else len(chosen)
-        height, width = _end(self._families), _end(self._columns)
+        height, width = end_of(self._families), end_of(self._columns)
         slopes, constants = np.zeros((height, width, count)), np.empty((height, count))
         live = np.empty((height, count), dtype=bool)
         for (rows, span), numbers in zip(self._families.items(), self._numbers, strict=True):
@@ -97,7 +99,7 @@ class Translation:
         return values
 
     def _frame(self) -> BlockProgram:
-        structure, size = self._structure, _end(self._shared)
+        structure, size = self._structure, end_of(self._shared)
         matrices, constants, coupling = [np.empty((0, size))], [], []
         kinds, coupled = list[str](), list[int]()
         for rows in self._top:
@@ -122,7 +124,7 @@ class Translation:
         is_thin = np.count_nonzero(matrix) < _DENSE_ENOUGH * matrix.size - 3000
         blocks = self.blocks(slice(1))
         return BlockProgram(
-            np.vstack([self._jacobian(rows) for rows in structure.hessian]),
+            np.vstack([matrices[0], *map(self._jacobian, structure.hessian)]),
             self._jacobian(structure.linear)[0],
             float(self._value(structure.linear.constant)),
             sparse.csr_array(matrix) if is_thin else matrix,
@@ -156,7 +158,7 @@ class Translation:
 
     def _jacobian(self, rows: Rows) -> np.ndarray:
         """The slopes of shared rows in the shared variables."""
-        matrix = np.zeros((prod(self._shape(rows)), _end(self._shared)))
+        matrix = np.zeros((prod(self._shape(rows)), end_of(self._shared)))
         for column, slope in rows.slopes.items():
             if column.design is not None:
                 values = self._value(slope, (*rows.indices, *column.indices))
@@ -173,16 +175,6 @@ class Translation:
     def _shape(self, holder: Rows | Column) -> tuple[int, ...]:
         """That of its entries in one block."""
         return self._binding.shape(tuple(i.axis for i in holder.indices if i != self._block))
-
-
-def _spans(keys: Sequence, shapes: list[tuple[int, ...]]) -> dict:
-    """The place of each array, when all stand flat, one after another."""
-    ends = np.cumsum([0, *map(prod, shapes)]).tolist()
-    return {key: slice(*ends[k : k + 2]) for k, key in enumerate(keys)}
-
-
-def _end(spans: dict) -> int:
-    return max((span.stop for span in spans.values()), default=0)
 
 
 def _flat(array: np.ndarray, count: int) -> np.ndarray:
