@@ -11,6 +11,7 @@ def test_it_takes_exactly_these_of_the_catalog():
     refusal = backend_named("native").refusal
     taken = {name for name in _catalog.names() if not refusal(Instance(*example(name)), "dual")}
     own_hessians = {"basis-hinge", "multitask-svm", "ordinal-svm", "rank-svm", "svm-plus"}
+    own_hessians |= {"elastic-net-svm", "qcls"}
     assert taken == {*NAMED, "quantile-svr", "twin-svm", "weston-watkins", *own_hessians}
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmopt._backends.native.blocks.newton import Newton, shared_diagonal
+from svmopt._backends.native.blocks.newton import Newton
 from svmopt._backends.native.blocks.program import BlockProgram
+from svmopt._backends.native.blocks.sizes import natural_sizes
 from svmopt._backends.native.monitor import Monitor
-from svmopt._data import dense
 
 _MAX_ITERATIONS = 200
 _PATIENCE = 5
@@ -70,40 +70,12 @@ def _is_close(visit: Solution, first: Solution) -> bool:
 
 
 class _Method:
-    """Sizes come from the program itself, so that no step depends on the data's units.
-
-    A row has a natural `_length`, and a `_price`, which is the like for its multiplier.
-    """
-
     def __init__(self, program: BlockProgram, monitor: Monitor) -> None:
         self._program, self._monitor = program, monitor
         self._signed, self._squares = program.inequalities, program.is_kind("square")
+        self._length, self._price, self._stiffness = natural_sizes(program)
         # A corrector pays where it costs far less than a factorisation.
         self._correctors = min(3, 1 + len(program.costs) // 100)
-        blocks, n = program.blocks, max(1, len(program.blocks))
-        own = np.square(blocks.slopes[:, : len(blocks.costs)]).sum(axis=0)
-        shared = shared_diagonal(blocks, len(program.costs))
-        in_use = np.abs(blocks.constants[blocks.live & (blocks.constants != 0)])
-        length = float(in_use.mean()) if len(in_use) else 1.0
-        curvature, seen = program.hessian.diagonal(), shared > 0
-        slopes = np.abs(blocks.costs[own > 0]) / np.sqrt(own[own > 0])
-        price = (
-            slopes.sum() / max(1, np.count_nonzero(slopes))
-            or length * float(self._squares.any())
-            or length * np.sum(curvature[seen] / shared[seen])
-            or np.sum(np.abs(program.costs[seen]) / np.sqrt(n * shared[seen]))
-            or length / n
-        )
-        # How far each variable moves a row of a block, or the objective as much.
-        reach = np.where(seen, shared, curvature * length / price) / n
-        reach = np.sqrt(np.where(reach > 0, reach, reach.mean() or 1.0))
-        norms = dense(abs(program.matrix) / reach).max(axis=1, initial=0.0)
-        norms[program.coupled] += np.abs(program.coupling).sum(axis=1)
-        norms[norms == 0] = 1.0
-        ones = np.ones(blocks.constants.size)
-        self._length = length * np.append(norms, ones)
-        self._price = price * np.append(np.sqrt(n) / norms, ones)
-        self._stiffness = price / length * np.append(n * reach**2, np.where(own > 0, own, 1.0))
 
     def path(self) -> Iterator[Solution]:
         """The iterates, until they stall at rounding error, diverge or break down."""
@@ -177,8 +149,10 @@ class _Method:
                 step, change = newton.step(program.gradient(x), aim)
                 x, multipliers = x + step, aim + held * stiff * change
                 values = program.rows(x) + program.all_constants
-                before, size = size, float(np.abs(change / self._length).max(initial=0.0))
-                if size > before / 2 or size < 1e-15:
+                # Where the optimum is not unique, rounding keeps the other rows adrift.
+                moves = np.abs(change / self._length) * np.where(held, 1.0, 1e-5)
+                before, size = size, float(moves.max(initial=0.0))
+                if size > before / 2 or size < 1e-17:
                     break
             noise = _ROUNDING * self._length * np.abs(values / self._length).max(initial=1.0)
             wrong = np.where(held, multipliers < -1e-12 * share * self._price, values > noise)

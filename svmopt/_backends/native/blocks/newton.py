@@ -97,15 +97,6 @@ def _normal_matrix(
     return matrix
 
 
-def shared_diagonal(blocks: Blocks, size: int) -> np.ndarray:
-    """For each shared variable, the sum of the squares of its coefficients in the blocks."""
-    squares = np.einsum("rci,rci->ci", blocks.slopes, blocks.slopes)
-    diagonal, first = np.zeros(size), len(blocks.costs)
-    for matrix, places in blocks.designs:
-        diagonal[places] += squares[first : (first := first + len(places))] @ (matrix * matrix)
-    return diagonal
-
-
 def weighted_product(left: Matrix, weights: np.ndarray, right: Matrix) -> np.ndarray:
     """leftᵀ·diag(weights)·right."""
     if left.shape[1] < right.shape[1]:

@@ -79,7 +79,7 @@ class PrimalSolver:
         # Without an optimum, the multipliers or the variables run off along a ray that proves it.
         far = Point(translation.values(*_leading(*answer[:2]), *_leading(*answer[2:4])))
         far = self._chain.invert(far)
-        rays = (Ray("infeasible", far), Ray("unbounded", far, point))
+        rays = (Ray("infeasible", point), Ray("infeasible", far), Ray("unbounded", far, point))
         return NativeResult("inaccurate", point, rays)
 
 
