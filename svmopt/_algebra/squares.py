@@ -89,8 +89,8 @@ def first_squares(quadratic: Expr, variables: Collection[Symbol]) -> Iterator[Sq
     """Each square that one of its terms can be completed to, whatever that would leave."""
     for term in quadratic.terms:
         for pivot in _pivots(term.opened(), variables):
-            if square := _completed(pivot, quadratic):
-                yield square
+            pools = (quadratic, Expr([term])) if quadratic.has(Kind.KERNEL) else (quadratic,)
+            yield from filter(None, dict.fromkeys(_completed(pivot, pool) for pool in pools))
 
 
 def _decompositions(

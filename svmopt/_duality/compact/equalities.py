@@ -26,11 +26,21 @@ from svmopt._duality.linear import diagonal_coefficient, holding, variables_in, 
 
 def with_equalities(dual: CompactDual) -> CompactDual | None:
     for equality in dual.problem.constraints:
-        objective = _using(dual.problem.objective, equality)
-        if objective != dual.problem.objective and objective.has(Kind.VARIABLE):
-            changed = replace(dual, problem=replace(dual.problem, objective=objective))
-            return changed.explained("This equality simplifies the objective:", (), equality)
+        changed = _with_equality(dual, equality)
+        if changed.problem != dual.problem and changed.problem.objective.has(Kind.VARIABLE):
+            return changed.explained("This equality simplifies the rest:", (), equality)
     return None
+
+
+def _with_equality(dual: CompactDual, equality: Constraint) -> CompactDual:
+    constraints = []
+    for constraint in dual.problem.constraints:
+        simpler = constraint.map(lambda expr: _using(expr, equality))
+        is_simpler = simpler != constraint and simpler.violation.has(Kind.VARIABLE)
+        constraints.append(dual.tidied(simpler) if is_simpler else constraint)
+    objective = _using(dual.problem.objective, equality)
+    problem = replace(dual.problem, objective=objective, constraints=tuple(constraints))
+    return replace(dual, problem=problem)
 
 
 def _using(expr: Expr, equality: Constraint) -> Expr:
@@ -79,10 +89,8 @@ def recentred(dual: CompactDual, letter: str) -> CompactDual:
     symbol = Symbol(letter, variable.axes)
     new = Definition.of(symbol, centre - entry(variable))
     changed = dual.renamed(new, Definition.of(variable, centre - entry(symbol)))
-    objective = changed.problem.objective
     for equality in changed.problem.constraints:
-        objective = _using(objective, equality)
-    changed = replace(changed, problem=replace(changed.problem, objective=objective))
+        changed = _with_equality(changed, equality)
     return changed.explained("The square then holds {symbols} only through", [variable], new)
 
 

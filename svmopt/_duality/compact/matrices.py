@@ -8,6 +8,7 @@ from svmopt._algebra import (
     FEATURE,
     ONE,
     SAMPLE,
+    ZERO,
     Definition,
     Expr,
     Factor,
@@ -19,9 +20,10 @@ from svmopt._algebra import (
     derivative,
     entry,
     standard_indices,
+    substitute,
 )
 from svmopt._duality.compact.result import CompactDual
-from svmopt._duality.linear import gradient, holding, without_kernel
+from svmopt._duality.linear import gradient, holding, without_kernel, without_matrix
 from svmopt._duality.naming import UnusedLetters
 
 
@@ -33,6 +35,7 @@ class Inverse:
     kernel: the K of K M⁻¹.
     extended: the features or the kernel, if a column of ones joins them for the bias. `problem`
         and `matrix` then have features of their own, which stand for the extended rows.
+    targets: a name for shifted targets that recur, as f = y − ε.
     """
 
     problem: Problem
@@ -40,6 +43,7 @@ class Inverse:
     solved: tuple[Symbol, ...]
     kernel: Symbol | None = None
     extended: Symbol | None = None
+    targets: tuple[Definition, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,10 @@ class Gram:
     matrix: Definition
 
 
-def inverse(dual: CompactDual, primal: Problem, unused: UnusedLetters) -> Inverse | None:
+def inverse(dual: CompactDual, unused: UnusedLetters) -> Inverse | None:
     """Primal variables v stay in a dual as ½ vᵀMv, with Mv + g = 0. That is ½ gᵀM⁻¹g."""
     problem = dual.problem
-    staying = sorted({*problem.variables} & {*primal.variables}, key=lambda v: not v.axes)
+    staying = sorted(dual.kept, key=lambda v: not v.axes)
     if [len(v.axes) for v in staying] not in ([1], [1, 0]) or {*staying} == {*problem.variables}:
         return None
     quadratic = holding(problem.objective, *staying) * problem.sign
@@ -73,6 +77,8 @@ def inverse(dual: CompactDual, primal: Problem, unused: UnusedLetters) -> Invers
         bias = (gradient(slopes[0], staying[1]), gradient(slopes[1], staying[1]), offsets[1])
         if extended is None or not _is_column_of_ones(extended, matrix, offset, bias):
             return None
+        if not _is_in_matrices(dual, extended, matrix, offset):
+            return None
         rows = Symbol(unused.take("G", "Z", "E"), (SAMPLE, FEATURE), Kind.FEATURES)
         matrix, offset = (_as_rows(expr, extended, rows) for expr in (matrix, offset))
         a, b = standard_indices((FEATURE, FEATURE))
@@ -89,7 +95,26 @@ def inverse(dual: CompactDual, primal: Problem, unused: UnusedLetters) -> Invers
         tuple(c for c in problem.constraints if c not in equations),
     )
     named = Definition.of(symbol, (matrix if kernel else _identity_last(matrix)) / scale)
-    return Inverse(compact, named, tuple(staying), kernel, extended)
+    compact, targets = _with_shifted_targets(compact, offset, unused)
+    return Inverse(compact, named, tuple(staying), kernel, extended, targets)
+
+
+def _with_shifted_targets(
+    problem: Problem, offset: Expr, unused: UnusedLetters
+) -> tuple[Problem, tuple[Definition, ...]]:
+    """With f = y − ε, if the offset is Σ_i (… ± (y_i − ε)) x_i and that shortens the objective."""
+    (sample,) = standard_indices((SAMPLE,))
+    inside = without_matrix(offset, Kind.FEATURES, min(offset.free), sample) or ZERO
+    data = inside - holding(inside, *problem.variables)
+    for target in (symbol for symbol in data.symbols if symbol.kind is Kind.TARGET):
+        if slope := derivative(data, target, (sample,)).scalar:
+            new = Definition.of(Symbol(unused.take("f", "h"), (SAMPLE,), Kind.DATA), data / slope)
+            old = Definition.of(target, new.atom + entry(target) - new.value)
+            if len((objective := substitute(problem.objective, old)).terms) < len(
+                problem.objective.terms
+            ):
+                return replace(problem, objective=objective), (new,)
+    return problem, ()
 
 
 def _identity_last(matrix: Expr) -> Expr:
@@ -122,6 +147,19 @@ def _is_column_of_ones(rows: Symbol, matrix: Expr, offset: Expr, bias: tuple[Exp
 
     cross, corner, last = at_one(matrix, b), at_one(matrix, a, b), at_one(offset, a)
     return bias in ((cross, corner, last), (-cross, corner, -last))
+
+
+def _is_in_matrices(dual: CompactDual, rows: Symbol, matrix: Expr, offset: Expr) -> bool:
+    """Whether only all the rows occur, or only those of one class at a time, as A and B do."""
+    if matrix.has(Kind.MEMBER) or offset.has(Kind.MEMBER):
+        return False
+    if not any(home.has(Kind.LABEL) for home in dual.homes.values()):
+        return not matrix.has(Kind.LABEL)
+    halves = [abs(term.coefficient) for term in holding(matrix, rows).terms]
+    others = {*matrix.symbols, *offset.symbols} - {rows}
+    return halves[1:] == halves[:1] and all(
+        s.kind in (Kind.LABEL, Kind.DELTA) or dual.home(s).has(Kind.LABEL) for s in others
+    )
 
 
 def _is_row(factor: Factor, rows: Symbol, bound: tuple[Index, ...]) -> bool:

@@ -6,9 +6,10 @@ from itertools import combinations
 
 import sympy
 
-from svmopt._algebra import Definition, Expr, Problem, Symbol, entry
+from svmopt._algebra import ONE, Definition, Expr, Problem, Symbol, constant, entry, is_size
 from svmopt._duality.compact.removal import removed
 from svmopt._duality.compact.result import CompactDual
+from svmopt._duality.steps import Assumption
 
 
 def merged(dual: CompactDual, letter: str, *, smooth: bool) -> CompactDual | None:
@@ -20,12 +21,22 @@ def merged(dual: CompactDual, letter: str, *, smooth: bool) -> CompactDual | Non
             z = Symbol(letter, p.axes)
             new = Definition.of(z, entry(p) + entry(q) * ratio)
             changed = dual.renamed(new, Definition.of(p, entry(z) - entry(q) * ratio))
-            if (result := removed(changed, q, smooth=smooth)) is None:
+            result = removed(changed, q, smooth=smooth)
+            if result is None and not smooth and ratio.free_symbols - dual.divisors:
+                result = removed(_dividing_by(changed, ratio), q, smooth=smooth)
+            if result is None:
                 continue
             reason = "{symbols} act together, through one combination:"
             first = dual.explained(reason, [p, q], new).moves
             return replace(result, moves=(*first, result.moves[-1]))
     return None
+
+
+def _dividing_by(dual: CompactDual, ratio: sympy.Expr) -> CompactDual:
+    """Under the assumption that the ratio's parameters are not zero."""
+    new = sorted((s for s in ratio.free_symbols - dual.divisors if not is_size(s)), key=str)
+    assumed = (Assumption(constant(s), True, ONE, "the dual can divide by it") for s in new)
+    return replace(dual, divisors=dual.divisors | {*new}, assumptions=(*dual.assumptions, *assumed))
 
 
 def _ratios(problem: Problem, p: Symbol, q: Symbol) -> Iterator[sympy.Expr]:

@@ -11,18 +11,23 @@ from svmopt._algebra import (
     Constraint,
     Definition,
     Expr,
+    Factor,
     Kind,
     Name,
     Symbol,
     absolute,
+    branches_of,
     entry,
     is_nonnegative,
+    map_factors,
     maximum,
+    product,
     quotient,
     restricted,
     size,
     standard_indices,
     substitute,
+    total,
 )
 from svmopt._duality.compact.result import CompactDual
 from svmopt._duality.kernel import expansion
@@ -81,33 +86,70 @@ def _at_lower_bound(
     problem, home = dual.problem, dual.home(variable)
     coupled = [c for c in limits.others if variable in c.violation.symbols]
     slopes = [_slope(c.violation, variable) for c in coupled]
-    cost = gradient(problem.objective * problem.sign, variable)
-    if curvature := diagonal_coefficient(cost, variable):  # It is ≥ 0, as the dual is convex.
-        cost = quotient(cost, curvature) or cost
-    if any(c.relation == "=" for c in coupled) or not _are_nonnegative(dual, cost, *slopes):
+    if any(c.relation == "=" for c in coupled) or not _are_nonnegative(dual, *slopes):
         return None
-    is_free = not (cost or coupled)
+    cost = gradient(problem.objective * problem.sign, variable)
+    curvature = diagonal_coefficient(cost, variable)
+    if variable in cost.symbols and curvature is None:
+        return None
+    if curvature:  # It is ≥ 0, as the dual is convex, so the cost is least at the bound.
+        cost = quotient(cost, curvature) or cost
     match limits.lower:
-        case [least] if not (curvature and least):
-            values = [least]
+        case [least]:
+            values, costs = [least], [substitute(cost, Definition.of(variable, least))]
             reason = "Raising {symbols} gains nothing, so it rests at its lower bound:"
-        case [first, second] if not curvature and (is_free or not smooth):
-            gap = first - second
-            if len(gap.terms) != 1 or not (sign := dual.sign_of(scale := gap.terms[0].coefficient)):
+        case [first, second] if not (smooth and (cost or coupled)):
+            gap, varying = first - second, variables_in(first - second)
+            scale = (
+                diagonal_coefficient(gap, varying[0]) if len(gap.terms) == 1 and varying else None
+            )
+            if scale is None or scale.scalar is None or not (sign := dual.sign_of(scale.scalar)):
                 return None
-            values = [(first + second + absolute(gap / scale) * scale * sign) / 2]
+            (other,) = varying
+            values = [(first + second + absolute(entry(other)) * scale * sign) / 2]
             values += [maximum(limits.lower)]
+            costs = [
+                substitute(
+                    substitute(cost, Definition.of(variable, greater)),
+                    Definition.of(other, _positive(other) * side),
+                )
+                for greater, side in ((first, sign), (second, -sign))
+            ]
             reason = "Raising {symbols} gains nothing, so it rests at its greater lower bound:"
         case _:
             return None
+    if not _are_nonnegative(dual, *costs):
+        return None
     between = (
         dual.tidied(Constraint(low, "<=", high, home))
         for low in limits.lower
         for high in limits.upper
     )
     projected = dual.constrained([*between, *limits.others])
-    result = min((projected.without(Definition.of(variable, v)) for v in values), key=_length)
-    return result.explained(reason, [variable], Definition.of(variable, values[-1]))
+    results = (_plain_squares(projected.without(Definition.of(variable, v))) for v in values)
+    result = min(filter(None, results), key=_length, default=None)
+    return result and result.explained(reason, [variable], Definition.of(variable, values[-1]))
+
+
+def _plain_squares(dual: CompactDual) -> CompactDual | None:
+    """With u² for |u|². None if a maximum is left in a product, as in u|u|."""
+
+    def plain(factor: Factor) -> Expr:
+        match branches_of(factor) if factor.symbol.kind is Kind.MAXIMUM else ():
+            case [first, second] if first.value == -second.value and not first.over:
+                return first.value**2 if factor.power == 2 else product([factor])
+        return product([factor])
+
+    objective = total(map_factors(term, plain) for term in dual.problem.objective.terms)
+    maxima = [symbol for symbol in objective.symbols if symbol.kind is Kind.MAXIMUM]
+    if holding(objective, *maxima).degree([*maxima, *dual.problem.variables]) > 1:
+        return None
+    return replace(dual, problem=replace(dual.problem, objective=objective))
+
+
+def _positive(variable: Symbol) -> Expr:
+    """What stands for an entry of the variable that is known to be ≥ 0."""
+    return entry(variable._replace(kind=Kind.WEIGHT, name=f"+{variable.name}"))
 
 
 def _length(dual: CompactDual) -> int:
@@ -123,11 +165,8 @@ def _slope(expr: Expr, variable: Symbol) -> Expr:
 
 def _are_nonnegative(dual: CompactDual, *exprs: Expr) -> bool:
     """Whether that is evident from the signs of the variables."""
-    signed = [
-        Definition.of(v, entry(v._replace(kind=Kind.WEIGHT)))
-        for v in dual.problem.variables
-        if ZERO in _limits(dual, v).lower
-    ]
+    held = {variable for expr in exprs for variable in variables_in(expr)}
+    signed = [Definition.of(v, _positive(v)) for v in held if ZERO in _limits(dual, v).lower]
     return all(is_nonnegative(substitute(expr, *signed)) for expr in exprs)
 
 

@@ -8,10 +8,12 @@ multipliers for its samples, and inverts a matrix instead.
 from dataclasses import replace
 
 from svmopt._algebra import (
+    FEATURE,
     SAMPLE,
     Constraint,
     Definition,
     Expr,
+    Kind,
     Square,
     Symbol,
     as_squares,
@@ -22,8 +24,9 @@ from svmopt._algebra import (
     support,
     total,
 )
-from svmopt._duality.compact.result import CompactDual
+from svmopt._duality.compact.result import CompactDual, Move
 from svmopt._duality.dual import dual
+from svmopt._duality.kernel import kernel_symbol, with_kernel
 from svmopt._duality.lagrangian import holds_samples, is_margin
 from svmopt._duality.linear import holding, variables_in
 from svmopt._duality.naming import UnusedLetters
@@ -89,12 +92,38 @@ def without_residuals(derivation: Derivation, unused: UnusedLetters) -> CompactD
     gone = [definition.symbol for definition in named]
     variables = tuple(variable for variable in smooth.problem.variables if variable not in gone)
     objective = substitute(lagrangian.objective, *named)
+    reason = "Put the residuals back into the objective, which leaves no need for {symbols}."
+    moves = [Move(reason, tuple(p.multiplier for p in pairings if p not in kept), ())]
+    if expansion := _expansion(derivation, objective, unused):
+        weights, coefficients, kernel = expansion
+
+        def expanded(expr: Expr) -> Expr:
+            return with_kernel(substitute(expr, weights), kernel)
+
+        objective = expanded(objective)
+        kept = tuple(Pairing(p.multiplier, p.constraint.map(expanded)) for p in kept)
+        variables = tuple(coefficients if v == weights.symbol else v for v in variables)
+        reason = "{symbols} is a combination of the samples, which lets a kernel in:"
+        moves.append(
+            Move(reason, (weights.symbol,), (Constraint(weights.atom, "=", weights.value),))
+        )
     result = _derived(derivation, objective, kept, variables, unused)
-    return result and result.explained(
-        "Put the residuals back into the objective, which leaves no need for {symbols}, and derive "
-        "the dual as before.",
-        [pairing.multiplier for pairing in pairings if pairing not in kept],
-    )
+    return result and replace(result, moves=tuple(moves))
+
+
+def _expansion(
+    derivation: Derivation, objective: Expr, unused: UnusedLetters
+) -> tuple[Definition, Symbol, Symbol] | None:
+    """w = Σ_j c_j x_j, c and the kernel, if there is a kernel dual and only w meets the samples."""
+    squares = objective.select(lambda term: term.degree(variables_in(objective)) == 2)
+    staying = variables_in(squares.select(lambda term: holds_samples(Expr([term]))))
+    if not isinstance(derivation.kernel_dual, Dual) or [v.axes for v in staying] != [(FEATURE,)]:
+        return None
+    problem = derivation.epigraph.problem
+    coefficients = Symbol(unused.take("c", "a"), (SAMPLE,))
+    value = entry(coefficients) * entry(*problem.of_kind(Kind.FEATURES))
+    weights = Definition.of(staying[0], value.summed(standard_indices((SAMPLE,))))
+    return weights, coefficients, kernel_symbol(problem, UnusedLetters(problem))
 
 
 def _derived(

@@ -38,7 +38,7 @@ class CompactDual:
     """A problem with the dual's optimum. With no `moves`, it is the dual.
 
     homes: the subset that a variable is used on, where that is not its whole axis.
-    introduced: each new variable, in terms of those that it replaces.
+    introduced: each new variable, in terms of the dual's.
     values: each variable that was replaced, in terms of those of `problem`. A value is affine, or
         else the positive or negative part of a variable, or a norm.
     assumptions: those that the moves need, beside the derivation's own.
@@ -90,7 +90,10 @@ class CompactDual:
             self,
             problem=replace(self.problem, variables=variables),
             homes={**self.homes, new.symbol: self.home(old.symbol)},
-            introduced=(*self.introduced, new),
+            introduced=(
+                *(earlier for earlier in self.introduced if earlier.symbol != old.symbol),
+                replace(new, value=substitute(new.value, *self.introduced)),
+            ),
         ).without(old)
 
     def without(self, definition: Definition) -> "CompactDual":

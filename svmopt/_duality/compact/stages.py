@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from svmopt._algebra import Definition, Name, Problem, Symbol, entry, sets
+from svmopt._algebra import SAMPLE, Definition, Kind, Name, Problem, Symbol, entry, sets
 from svmopt._duality.compact.equalities import recentred, with_equalities
 from svmopt._duality.compact.matrices import Gram, Inverse, gram, inverse
 from svmopt._duality.compact.pairs import merged
@@ -24,18 +24,18 @@ def compact_dual(
     """
     if not isinstance(reduced := derivation.dual, Dual):
         return None
-    primal, unused = derivation.epigraph.problem, _letters(derivation, reduced, taken)
+    unused = _letters(derivation, reduced, taken)
     letter = _new_letter(unused)
     if start := without_residuals(derivation, unused):
         dual = _simplified(start, letter, unused, smooth=False)
         dual = _unstarred(dual, letter)
-        if inverted := inverse(dual, primal, unused):
+        if inverted := inverse(dual, unused):
             return dual, inverted
     start = with_residuals(derivation, unused) or CompactDual.of(
         reduced.statement, reduced, derivation.lagrangian
     )
     dual = _simplified(start, letter, unused, smooth=False)
-    return dual, inverse(dual, primal, unused) or gram(dual, unused)
+    return dual, inverse(dual, unused) or gram(dual, unused)
 
 
 def smooth_compact_dual(derivation: Derivation, reduced: Dual) -> CompactDual:
@@ -101,10 +101,17 @@ def _unstarred(dual: CompactDual, letter: str) -> CompactDual:
 
 
 def _negated(dual: CompactDual, letter: str) -> CompactDual | None:
-    """min −γ as min β."""
-    for old in dual.problem.variables:
-        if not old.axes and dual.problem.objective == -entry(old):
-            new = Definition.of(Symbol(letter), -entry(old))
+    """min −γ as min β, and a −yᵀα with no sign on α as yᵀβ."""
+    objective = dual.problem.objective
+    for old in (variable for variable in dual.problem.variables if variable not in dual.kept):
+        plain = [entry(old)] if not old.axes else []
+        if old.axes == (SAMPLE,) and all(
+            c.violation != -entry(old) for c in dual.problem.constraints
+        ):
+            targets = dual.problem.of_kind(Kind.TARGET)
+            plain = [(entry(old) * entry(y)).summed(entry(old).free) for y in targets]
+        if -objective in plain:
+            new = Definition.of(Symbol(letter, old.axes), -entry(old))
             changed = dual.renamed(new, Definition.of(old, -new.atom))
             return changed.explained("Change the sign of {symbols}:", [old], new)
     return None

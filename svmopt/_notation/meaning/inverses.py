@@ -21,6 +21,8 @@ from svmopt._notation.meaning.tree import Meaning, Ref, letter_of, unwrapped, wi
 from svmopt._notation.syntax.nodes import Add, Negative, Number, Product
 from svmopt._notation.syntax.vocabulary import GREEK
 
+_OF_MATRICES = tree.Transpose | tree.Tabulated
+
 
 def without_inverses(outline: Outline) -> Outline:
     written = [outline.objective, *(one.body for one in outline.definitions.values())]
@@ -65,7 +67,7 @@ class _Solver:
 
     def of(self, node: Meaning) -> Meaning:
         match node:
-            case Product(factors) if found := self._in_matrices(without_times(factors)):
+            case Product(factors) if found := self._in_matrices(_opened(factors)):
                 return found
             case tree.Summation(tree.Summation(Product()) as inner):
                 return self._in_indices(node, inner) or node.map(self.of)
@@ -74,7 +76,7 @@ class _Solver:
     def _place(self, factors: Sequence[Meaning]) -> tuple[int, Meaning] | None:
         """Where the inverse of a matrix stands, and that matrix."""
         for place, matrix in enumerate(map(_inverted, factors)):
-            signs = (n for n in matrix.walk() if isinstance(n, tree.Transpose)) if matrix else ()
+            signs = (isinstance(n, _OF_MATRICES) for n in (matrix.walk() if matrix else ()))
             if matrix and (any(signs) or matrix.names() & {*self.matrices, "I"}):
                 return place, matrix
         return None
@@ -96,9 +98,7 @@ class _Solver:
         for factor in without_times(inner.body.children):
             if isinstance(factor, tree.Component) and len(factor.indices) == 2:
                 i, j = (tree.Component(tree.Identity(), (k,), at=k.at) for k in factor.indices)
-                whole = unwrapped(factor.operand)
-                middle = without_times(whole.factors) if isinstance(whole, Product) else [whole]
-                factors += [tree.Transpose(i, at=i.at), *middle, j]
+                factors += [tree.Transpose(i, at=i.at), *_opened([factor.operand]), j]
             else:
                 factors.append(factor)
         if len(letters) != 2 or (found := self._place(factors)) is None:
@@ -126,6 +126,16 @@ class _Solver:
         self.equations[name] = Add((image, Negative(vector, at=vector.at)), at=matrix.at)
         factors = (tree.Transpose(image, at=image.at), _nested([*middle, solution]))
         return tree.Paren(Product(factors, at=image.at), at=image.at)
+
+
+def _opened(factors: Sequence[Meaning]) -> list[Meaning]:
+    """The factors, with K and M⁻¹ in the place of (K M⁻¹)."""
+    found: list[Meaning] = []
+    for factor in without_times(factors):
+        inner = unwrapped(factor)
+        is_open = isinstance(inner, Product) and _inverted(inner.factors[-1])
+        found += without_times(inner.children) if is_open else [factor]
+    return found
 
 
 def _applied(matrix: Meaning, vector: Meaning) -> Meaning:

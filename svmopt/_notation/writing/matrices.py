@@ -35,7 +35,7 @@ def _matrix(term: Term, rows: Index, columns: Index, scope: IndexScope) -> MathR
         left = [factor for factor in term.factors if reached & {*factor.indices}]
         right = [factor for factor in term.factors if factor not in left]
         first, second = _vector(left, rows, scope), _vector(right, columns, scope)
-        return times([Fenced(first), raised(second, TRANSPOSE)])
+        return times([Fenced(first) if first.items[1:] else first, raised(second, TRANSPOSE)])
     # A matrix is written as what stands before a vector that it multiplies.
     vector = Factor(Symbol("v", (columns.axis,)), (columns,))
     *items, last = _vector([*term.factors, vector], rows, scope).items

@@ -60,7 +60,7 @@ def simpler_dual(lecturer: Lecturer) -> Explanation | None:
     blocks += [say("That leaves:"), table()]
     if not isinstance(matrix, Inverse):
         blocks += _kernel_form(lecturer, result.problem, matrix)
-    if isinstance(matrix, Gram) and not problem.constraints:
+    if isinstance(matrix, Gram) and not problem.constraints and len(problem.objective.parts) == 1:
         slope = gradient(problem.objective, *problem.variables)
         blocks.append(say("No constraint is left, so the optimum solves a linear system:"))
         blocks.append(lecturer.display([arranged(slope, "=")[0]]))
@@ -88,9 +88,8 @@ def _on_inverse(lecturer: Lecturer, inverse: Inverse, form: MatrixForm) -> Itera
         rows = "The rows of {A} are the samples of class +1, and those of {B} of class −1."
         yield lecturer.say(rows, A=first, B=second)
     derivation = lecturer.derivation
-    if isinstance(derivation.kernel_dual, Dual) and derivation.epigraph.problem.of_kind(
-        Kind.FEATURES
-    ):
+    has_features = derivation.epigraph.problem.of_kind(Kind.FEATURES)
+    if isinstance(derivation.kernel_dual, Dual) and has_features and not inverse.kernel:
         yield lecturer.say("This form needs the features. For a kernel, take the kernel dual.")
     has_ridge = any(
         term.coefficient.is_positive and [f.symbol.kind for f in term.factors] == [Kind.DELTA]

@@ -30,6 +30,7 @@ def inverse_form(lecturer: Lecturer, dual: CompactDual, inverse: Inverse) -> Mat
     writer, plain, definitions = lecturer.writer, lecturer.writer, list[Node]()
     if inverse.extended:
         writer, plain, definitions = _with_ones(lecturer, dual, inverse)
+    definitions += writer.statements(inverse.targets)
     symbol, value = inverse.matrix.symbol, inverse.matrix.value
     letter = writer.alphabet.unused("MNP") if inverse.kernel else symbol.name
     matrix = writer.inline(letter)
@@ -86,8 +87,19 @@ def _with_ones(
         if inverse.extended.kind is Kind.KERNEL:
             kernel, columns = plain.inline(inverse.extended), plain.scope.matrix(sample)
             block = layout.call(kernel, block, raised(columns, TRANSPOSE)) if short else kernel
-        if not (isinstance(block, Glyph) and short):
+        if not (isinstance(block, Glyph) and short):  # [A e] is read as a stack, and [X 𝟏] is not
             gap = layout.COMMA
         stack = Fenced(layout.row(block, gap, scope.ones(sample)), "[]")
         lines.append(related([named(name), stack], ["="]))
-    return writer_of([*inverse.problem.expressions, inverse.matrix.value], long), plain, lines
+    return (
+        writer_of(
+            [
+                *inverse.problem.expressions,
+                inverse.matrix.value,
+                *(d.value for d in inverse.targets),
+            ],
+            long,
+        ),
+        plain,
+        lines,
+    )

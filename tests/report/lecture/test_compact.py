@@ -23,6 +23,11 @@ PRIMALS = {
     "pinball with a tube": """min_{w,b,xi} 1/2 ||w||^2 + C sum_i xi_i
         s.t. y_i (w^T x_i + b) >= 1 - (xi_i + epsilon),
         y_i (w^T x_i + b) <= 1 + (xi_i + epsilon)/tau, xi_i >= 0""",
+    "squared tube": "min_{w,b} 1/2 ||w||^2 + C sum_i max(0, |y_i - w^T x_i - b| - epsilon)^2",
+    "quantile program": """min_{w,b,u,v} sum_i (tau u_i + (1 - tau) v_i)
+        s.t. y_i - w^T x_i - b = u_i - v_i, u_i >= 0, v_i >= 0""",
+    "twin through 0": """min_w 1/2 sum_{i: y_i = 1} (w^T x_i)^2
+        + C sum_{j: y_j = -1} max(0, 1 + w^T x_j)""",
     "bounded twin": """min_{w,b,q} delta/2 (||w||^2 + b^2) + 1/2 ||A w + e_1 b||^2 + c e_2^T q
         s.t. -(B w + e_2 b) + q >= e_2, q >= 0""",
 }
@@ -47,6 +52,9 @@ def is_simpler(step):
         ("twin-svm", ["(HᵀH + λ I)⁻¹", "H = [B e₂], G = [A e₁]"]),
         ("lasso.tex", ["max_u Σ_i y_i u_i − ½ Σ_i u_i² subject to ‖Σ_i u_i x_i‖_∞ ≤ λ"]),
         ("crammer-singer", ["β_ik ≤ C Y_ik ∀i, ∀k Σ_k β_ik = 0"]),
+        ("twin-svr.tex", ["G (GᵀG)⁻¹ Gᵀ(α − f)", "f = y − ε₁ 𝟏"]),
+        ("ldm.tex", ["Q = K M⁻¹"]),
+        ("squared tube", ["ε Σ_i |β_i|", "G_ij = x_iᵀx_j + δ_ij/(2C)"]),
         ("nu-svr", ["Σ_i |β_i| ≤ C ν"]),
         ("lap-svm", ["Q = K (2 γ_A I + (2 γ_I/(l + u)²) L K)⁻¹"]),
         ("l2-svm", ["G_ij = x_iᵀx_j + δ_ij/C"]),
@@ -71,6 +79,12 @@ def test_a_dual_with_no_simpler_form_stands_as_it_is():
     assert "Compact dual" not in str(steps)
 
 
+def test_weighted_rows_are_not_written_as_those_of_a_plain_matrix():
+    twin = """min_{w,b} 1/2 sum_{i: y_i = 1} s_i (w^T x_i + b)^2
+        + C sum_{j: y_j = -1} max(0, 1 + w^T x_j + b)"""
+    assert not is_simpler(svmopt.derive(twin).compact_dual)
+
+
 def test_a_new_letter_gives_way_to_a_renamed_one_and_can_be_renamed():
     assert "θ_i = β_i − τ β*_i" in str(svmopt.derive("pin-svm", rename={"alpha": "beta"}))
     assert "λ_i = α_i − τ α*_i" in str(svmopt.derive("pin-svm", rename={"beta": "lambda"}))
@@ -85,7 +99,8 @@ CATALOG = (
     "basis-hinge crammer-singer eps-svr l2-svm ls-svm nu-svr pin-svm qcls quantile-svr twin-svm"
 )
 PAPER_CASES = """cost-sensitive-multiclass dantzig-selector expectile-regression fair-svm fused-svm
-kernel-ridge lagrangian-svm lapsvm-rbf lasso ldm lpboost multitask-svm nonparallel-svm nu-twin-svm
+kernel-ridge lagrangian-svm lapsvm-rbf lasso ldm-rbf lpboost multitask-svm nonparallel-svm
+nu-twin-svm
 pin-svm-rbf proximal-svm quantile-regression twin-svm twin-svm-kernel twin-svr universum-svm"""
 
 
