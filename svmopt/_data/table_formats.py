@@ -32,7 +32,8 @@ def read_workbook(file: IO[bytes], origin: str, options: FileOptions) -> RawTabl
             names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         elif not (names := [s for s in book.sheet_names if s.casefold() == str(asked).casefold()]):
             raise unknown("sheet", str(asked), book.sheet_names)
-        if not (sheets := [s for s in map(book.get_sheet_by_name, names) if s.height]):
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        if not (sheets := [sheet for sheet in loaded if sheet.height]):
             raise FormatError("The sheet holds no data.")
         sheet = max(sheets, key=_holds_numbers)
         top, left = sheet.start or (0, 0)
