@@ -241,3 +241,9 @@ def test_categories_sheets_and_the_index_base(run, tmp_path):
     assert len(run("solve", "c-svm", rows, "--index-base", 0, "--json").json["variables"]["w"]) == 2
     assert len(svmopt.solve("c-svm", rows, index_base=0).variables["w"]) == 2
     assert re.fullmatch(r"svmopt \d+\.\d+\S*\n", run("--version").out)
+
+
+def test_the_workbench(run):
+    assert "--class" in run("serve", "--help").out
+    with pytest.raises(svmopt.InputError, match="against"):
+        svmopt.serve(port=0, host="127.0.0.1", browser=False, class_="answers")
