@@ -3,6 +3,8 @@
 Commands reach the library through `svmopt`'s lazy names, so that --help loads none of it.
 """
 
+import atexit
+import gc
 import sys
 from typing import Annotated, Any, cast
 
@@ -55,6 +57,9 @@ def _before_any_command(
 
 
 def main() -> None:
+    # Searching the imported modules for garbage, again and again, took a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     cast(Any, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     spelling = option_spelling.set(as_flag)
     try:

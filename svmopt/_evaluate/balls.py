@@ -42,11 +42,14 @@ class Ball:
     `is_sign` says that each entry is 0 or ± a power of two, so a product with it is not rounded.
     """
 
+    __slots__ = ("is_sign", "mid", "radius")
     __array_ufunc__ = None  # so that array * ball is ball.__rmul__(array)
 
     def __init__(self, mid: Any, radius: Any = None, is_sign: bool = False) -> None:
         self.mid = mid = np.asarray(mid)
-        self.radius = None if radius is None else broadcast(np.asarray(radius), mid.shape)
+        if radius is not None and (radius := np.asarray(radius)).shape != mid.shape:
+            radius = broadcast(radius, mid.shape)
+        self.radius: np.ndarray | None = radius
         self.is_sign = is_sign or mid.dtype.kind in "bi"
 
     @classmethod
@@ -90,11 +93,13 @@ class Ball:
 
     @property
     def is_zero(self) -> np.ndarray:
-        return np.asarray(self.mid == 0) & (self.error == 0)
+        is_zero = np.asarray(self.mid == 0)
+        return is_zero if self.radius is None else is_zero & (self.radius == 0)
 
     def is_at_most_zero(self) -> bool:
         """Rounding never changes the sign of a sum of two floats."""
-        return bool(np.all((self.mid if self.radius is None else self.mid + self.radius) <= 0))
+        ends = self.mid if self.radius is None else self.mid + self.radius
+        return bool(np.count_nonzero(ends <= 0) == self.mid.size)
 
     def floats(self) -> np.ndarray:
         """The midpoints as float64, for making guesses with."""
@@ -108,7 +113,8 @@ class Ball:
         return self.rearranged(lambda array: array[key])
 
     def reshape(self, *shape: Any) -> Ball:
-        return self.rearranged(lambda array: array.reshape(*shape))
+        radius = None if self.radius is None else self.radius.reshape(*shape)
+        return Ball(self.mid.reshape(*shape), radius, self.is_sign)
 
     def transpose(self, order: Sequence[int]) -> Ball:
         return self.rearranged(lambda array: array.transpose(order))
@@ -133,8 +139,8 @@ class Ball:
         other = Ball.of(other)
         if other.is_sign and not self.is_sign:
             return other * self
-        if self.is_sign and self.size == 1 and self.mid.ndim <= other.mid.ndim and self.mid == 1:
-            return other
+        if self.is_sign and self.mid.ndim == 0 and abs(sign := self.mid.item()) == 1:
+            return other if sign > 0 else -other
         mid, radius = self.mid * other.mid, other.radius
         ours = None if radius is None else abs(self.mid) * radius
         if self.is_sign:

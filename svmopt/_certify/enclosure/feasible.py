@@ -9,14 +9,14 @@ from contextlib import suppress
 
 import numpy as np
 
-from svmopt._algebra import Constraint, Symbol
+from svmopt._algebra import ONE, Constraint, Symbol
 from svmopt._certify.constants import MARGIN_GROWTH, NEAR_MULTIPLE, SAFETY
 from svmopt._certify.enclosure.equalities import solve_equalities
 from svmopt._certify.enclosure.nudging import Box, nudged, rescaled
 from svmopt._certify.enclosure.rows import NoProof, TooMuchWork, defined_values, held_by, values_of
 from svmopt._certify.enclosure.system import Entrywise, System
 from svmopt._evaluate import Ball, BallEvaluator
-from svmopt._evaluate.balls import UNIT_ROUNDOFF
+from svmopt._evaluate.balls import UNIT_ROUNDOFF, broadcast
 
 
 def feasible_near(system: System, at: BallEvaluator) -> BallEvaluator:
@@ -103,7 +103,7 @@ def _boxes(system: System, at: BallEvaluator) -> dict[Symbol, Box]:
         (low, high), box = _limits(row, at, SAFETY), boxes[row.unknown]
         boxes[row.unknown] = Box(np.maximum(box.low, low), np.minimum(box.high, high))
     return {
-        unknown: Box(*(np.broadcast_to(end, at[unknown].shape) for end in box))
+        unknown: Box(*(broadcast(np.asarray(end), at[unknown].shape) for end in box))
         for unknown, box in boxes.items()
     }
 
@@ -112,10 +112,15 @@ def _limits(row: Entrywise, at: BallEvaluator, safety: float) -> tuple[np.ndarra
     """The least and greatest values of the unknown, each `safety` times its error inside."""
     indices = row.indices if row.slope.free | row.rest.free | row.where.free else ()
     slope, rest = at.ball(row.slope, indices), at.ball(row.rest, indices)
-    applies = (at.ball(row.where, indices).mid != 0) & (slope.mid != 0)
+    applies = slope.mid != 0
+    if row.where != ONE:
+        applies = applies & (at.ball(row.where, indices).mid != 0)
     divisor = np.where(applies, slope.mid, 1)
     end = inside = -rest.mid / divisor
-    if not at.binding.is_exact:
+    is_plain = (
+        rest.radius is None and slope.radius is None and not np.count_nonzero(abs(divisor) != 1)
+    )
+    if not (is_plain or at.binding.is_exact):
         is_rounded = (rest.error > 0) | (slope.error > 0) | (abs(divisor) != 1)
         doubt = (rest.error + slope.error * abs(end)) / abs(divisor)
         inside = end - np.sign(divisor) * safety * (
