@@ -97,7 +97,7 @@ def keystrokes(page: Page, server: psutil.Process, count: int) -> str:
 
 def drags(page: Page, server: psutil.Process, kernel: str, count: int) -> str:
     page.select_option("#source", "toy:moons")
-    page.wait_for_function("document.querySelectorAll('.dot').length == 100")
+    page.locator(".dot").nth(99).wait_for()
     page.select_option("#kernel", kernel)
     page.wait_for_selector("body[aria-busy=false]")
     page.locator(".dot.margin").first.hover(force=True)
