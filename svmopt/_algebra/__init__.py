@@ -1,10 +1,11 @@
 """Indexed expressions and problems, with the sizes of the data left symbolic."""
 
-from svmopt._algebra import sets
+from svmopt._algebra import atoms, sets
 from svmopt._algebra.calculus import (
     Definition,
     derivative,
     map_factors,
+    map_inside,
     substitute,
     substitute_parameters,
 )
@@ -32,7 +33,15 @@ from svmopt._algebra.export import to_sympy
 from svmopt._algebra.expr import ONE, ZERO, Expr, Term, atom, constant, delta, entry, product, total
 from svmopt._algebra.formulation import Formulation, Letters, Libsvm, Limit, Task, WrittenSet
 from svmopt._algebra.matching import Counterpart, Letter, Matching, best_matchings, translated
-from svmopt._algebra.maxima import Branch, absolute, branches_of, is_nonnegative_maximum, maximum
+from svmopt._algebra.maxima import (
+    Branch,
+    absolute,
+    applied,
+    branches_of,
+    inside_absolute,
+    is_nonnegative_maximum,
+    maximum,
+)
 from svmopt._algebra.monomial import Factor, Monomial
 from svmopt._algebra.problem import Constraint, Problem, Relation, Sense
 from svmopt._algebra.squares import Square, as_squares

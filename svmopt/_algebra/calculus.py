@@ -7,7 +7,7 @@ from math import prod
 import sympy
 
 from svmopt._algebra.expr import ONE, Expr, Term, atom, product, total
-from svmopt._algebra.maxima import Branch, branches_of, maximum
+from svmopt._algebra.maxima import Branch, applied, branches_of, maximum
 from svmopt._algebra.monomial import Factor, delta_symbol
 from svmopt._algebra.symbols import Index, Symbol, standard_indices
 
@@ -35,10 +35,12 @@ class Definition:
 
 def derivative(expr: Expr, symbol: Symbol, indices: tuple[Index, ...]) -> Expr:
     """∂ expr / ∂ symbol[indices]. The symbol must not stand inside a maximum."""
-    assert not any(symbol in part.symbols for part in expr.parts[1:]), symbol
-    terms = []
-    for coefficient, factors, bound in expr.terms:
+    terms: list[Term] = []
+    for term in expr.terms:
+        coefficient, factors, bound = term
         for place, factor in enumerate(factors):
+            if any(symbol in branch.value.symbols for branch in factor.symbol.branches):
+                terms += _chained(term.opened(), place, symbol, indices).terms
             if factor.symbol != symbol:
                 continue
             pairs = zip(factor.indices, indices, strict=True)
@@ -47,6 +49,23 @@ def derivative(expr: Expr, symbol: Symbol, indices: tuple[Index, ...]) -> Expr:
             rest = (*factors[:place], lowered, *factors[place + 1 :])
             terms.append(Term(coefficient * factor.power, rest + deltas, bound))
     return Expr(terms)
+
+
+def _chained(term: Term, place: int, symbol: Symbol, indices: tuple[Index, ...]) -> Expr:
+    """The chain rule, for the atom that is the term's factor at this place."""
+    factor = term.factors[place]
+    function, branches = factor.symbol.function, branches_of(factor)
+    assert function is not None, f"{symbol.name} stands inside a maximum"
+    inner = total(
+        (where * partial * derivative(value, symbol, indices)).summed(over)
+        for partial, (value, over, where) in zip(
+            function.partials(branches), branches, strict=False
+        )
+        if symbol in value.symbols
+    )
+    lowered = factor._replace(power=factor.power - 1)
+    rest = product((*term.factors[:place], lowered, *term.factors[place + 1 :]))
+    return (rest * inner * (term.coefficient * factor.power)).summed(term.bound)
 
 
 def substitute(expr: Expr, *definitions: Definition) -> Expr:
@@ -58,7 +77,7 @@ def substitute(expr: Expr, *definitions: Definition) -> Expr:
     def value(factor: Factor) -> Expr:
         if factor.symbol in defined:
             return defined[factor.symbol].at(factor.indices) ** factor.power
-        return _inside(factor, lambda inner: substitute(inner, *definitions))
+        return map_inside(factor, lambda inner: substitute(inner, *definitions))
 
     def replaced(term: Term) -> Expr:
         if any(f.symbol in defined or f.symbol.branches for f in term.factors):
@@ -74,7 +93,7 @@ def substitute_parameters(expr: Expr, values: Mapping[sympy.Symbol, sympy.Expr])
         return expr
 
     def value(factor: Factor) -> Expr:
-        return _inside(factor, lambda inner: substitute_parameters(inner, values))
+        return map_inside(factor, lambda inner: substitute_parameters(inner, values))
 
     terms = (term._replace(coefficient=term.coefficient.xreplace(values)) for term in expr.terms)
     return total(map_factors(term, value) for term in terms)
@@ -86,8 +105,10 @@ def map_factors(term: Term, value: Callable[[Factor], Expr]) -> Expr:
     return (prod(map(value, factors), start=ONE) * coefficient).summed(bound)
 
 
-def _inside(factor: Factor, change: Callable[[Expr], Expr]) -> Expr:
+def map_inside(factor: Factor, change: Callable[[Expr], Expr]) -> Expr:
+    """The factor, with the arguments changed if it is a maximum or another atom."""
     if not factor.symbol.branches:
         return product([factor])
     changed = (Branch(change(b.value), b.over, change(b.where)) for b in branches_of(factor))
-    return maximum(changed) ** factor.power
+    function = factor.symbol.function
+    return (applied(function, changed) if function else maximum(changed)) ** factor.power

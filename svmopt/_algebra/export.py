@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import sympy
 
-from svmopt._algebra import sets
+from svmopt._algebra import atoms, sets
 from svmopt._algebra.expr import ONE, Expr, Term
 from svmopt._algebra.maxima import Branch, branches_of
 from svmopt._algebra.monomial import Factor
@@ -70,10 +70,31 @@ def _factor(factor: Factor, names: Names) -> sympy.Expr:
         return value
     if factor.symbol.kind is Kind.DELTA:
         return sympy.KroneckerDelta(*indices)
+    if factor.symbol.function:
+        return _atom(factor, names)
     if factor.symbol.kind is Kind.MAXIMUM:
         return sympy.Max(*(_branch(branch, names) for branch in branches_of(factor)))
     base = sympy.Symbol(factor.symbol.name)
     return sympy.IndexedBase(base)[tuple(indices)] if indices else base
+
+
+def _atom(factor: Factor, names: Names) -> sympy.Expr:
+    function, branches = factor.symbol.function, branches_of(factor)
+    assert function is not None
+    if spelling := function.spelling(branches):
+        return sympy.Mul(*(_expression(base, names) ** power for base, power in spelling))
+    if function == atoms.NORM:
+        (u, over, where), order = branches[0], branches[1].value
+        powers = (where * atoms.MAGNITUDE_POWER.of(u, ONE, order)).summed(over)
+        return _expression(powers, names) ** (1 / _expression(order, names))
+    first, *others = (_expression(branch.value, names) for branch in branches)
+    if function == atoms.PIECEWISE:
+        ends, values = others[: len(others) // 2], others[len(others) // 2 :]
+        return sympy.Piecewise(*zip(values, [*(first <= end for end in ends), True], strict=True))
+    named = {atoms.EXP: sympy.exp, atoms.LOG: sympy.log, atoms.LENGTH: sympy.sqrt}
+    if function in named:
+        return named[function](first)
+    return (abs(first) if function.is_even else first) ** others[-1]
 
 
 def _by_rule(factor: Factor, names: Names) -> sympy.Expr | None:

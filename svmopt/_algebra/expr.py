@@ -175,7 +175,9 @@ class Expr:
             return None
         coefficient, factors, bound = self.terms[0]
         divisors = (Kind.DATA, Kind.WEIGHT, Kind.LABEL, Kind.TARGET)
-        if bound or any(factor.symbol.kind not in divisors for factor in factors):
+        if bound or self.has(Kind.VARIABLE):
+            return None
+        if not all(f.symbol.kind in divisors or f.symbol.function for f in factors):
             return None
         return Expr([Term(1 / coefficient, tuple(f._replace(power=-f.power) for f in factors))])
 

@@ -8,6 +8,7 @@ from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    from svmopt._algebra.atoms import Function
     from svmopt._algebra.maxima import Branch
     from svmopt._algebra.sets import Rule
 
@@ -37,13 +38,14 @@ class Kind(StrEnum):
     MEMBER = "member"  # 1 inside a subset and 0 outside; see sets.py
     MAP = "map"  # M[from, to], with one 1 in each row and otherwise 0; see sets.py
     DELTA = "delta"  # Kronecker's δ, which is also the identity matrix
-    MAXIMUM = "maximum"  # a non-smooth function of its indices; see maxima.py
+    MAXIMUM = "maximum"  # a maximum or another function of expressions; see maxima.py and atoms/
 
 
 class Symbol(NamedTuple):
     """An array, or a scalar if it has no axes. Parameters are not symbols but coefficients.
 
     A symbol with a `rule` gets its values from the data, and is never bound by its own name.
+    One with `branches` is their maximum, or else the `function` of them.
     """
 
     name: str
@@ -51,6 +53,7 @@ class Symbol(NamedTuple):
     kind: Kind = Kind.VARIABLE
     branches: tuple[Branch, ...] = ()
     rule: Rule | None = None
+    function: Function | None = None
 
     @property
     def symmetric(self) -> bool:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from svmopt._api.inputs import Form, Inputs, files_of, setup_of
-from svmopt._backends import Program, as_cvxpy, pose, standard_form
+from svmopt._backends import Program, as_cvxpy, conic_form, pose, standard_form
 from svmopt._files import require_writable
 from svmopt._fitting import Setup
 
@@ -50,12 +50,15 @@ def export(
 ) -> None:
     """Write one side as min ½xᵀPx + qᵀx + r, Gx ≤ h, Ax = b, for any other solver.
 
+    A problem that needs cones is written as min cᵀx + r, b − Ax ∈ K.
+
     Parameters
     ----------
     form, X, y, **inputs
         The problem and its data, as in `solve`.
     output : str or Path
-        The file to write: .npz for dense arrays, or .mps, which is sparse.
+        The file to write: .npz for dense arrays, or .mps or .cbf, which are sparse. Only .mps
+        cannot hold cones.
     side : {"primal", "wolfe", "dual"}, default "primal"
         Which problem to write. `verify` takes a solution of it, given the same `side`.
 
@@ -69,7 +72,9 @@ def export(
     ['w[0]' 'b'] [-1. -1.]
     """
     require_writable(output, form, X, *files_of(inputs))
-    standard_form(_program(setup_of(form, X, y, inputs), side)).write(Path(output))
+    program, path = _program(setup_of(form, X, y, inputs), side), Path(output)
+    is_conic = program.needs_cones or path.suffix.lower() == ".cbf"
+    (conic_form if is_conic else standard_form)(program).write(path)
 
 
 def _program(setup: Setup, side: str) -> Program:

@@ -2,6 +2,7 @@
 
 from svmopt._backends.exact.backend import ExactBackend
 from svmopt._backends.general.auxiliary import minimiser
+from svmopt._backends.general.conic_form import conic_form
 from svmopt._backends.general.cvxpy_form import as_cvxpy
 from svmopt._backends.general.rays import ray_search
 from svmopt._backends.general.solvers import installed_solvers, is_installed, require_solver

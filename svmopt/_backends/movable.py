@@ -8,7 +8,7 @@ from svmopt._duality import Derivation
 
 @lru_cache(maxsize=64)
 def movable_variables(problem: Problem) -> tuple[Symbol, ...]:
-    """The variables that meet neither the features nor another variable in any term."""
+    """The variables that are in no atom, and meet neither the features nor another variable."""
     fixed = {
         factor.symbol
         for expr in problem.expressions
@@ -16,6 +16,7 @@ def movable_variables(problem: Problem) -> tuple[Symbol, ...]:
         if term.degree(problem.variables) > 1 or Expr([term]).has(Kind.FEATURES, Kind.KERNEL)
         for factor in term.factors
     }
+    fixed.update(s for expr in problem.expressions for part in expr.parts[1:] for s in part.symbols)
     return tuple(variable for variable in problem.variables if variable not in fixed)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 
-from svmopt._algebra import FEATURE, ONE, SAMPLE, Expr, Kind, Symbol, Term
+from svmopt._algebra import FEATURE, ONE, SAMPLE, Expr, Kind, Symbol, Term, atoms
 from svmopt._certify.constants import (
     EPSILON,
     ROUNDING,
@@ -175,7 +175,8 @@ def _split(violation: Expr, objective: Expr) -> tuple[Expr, Expr, Expr, Expr]:
         return [f.symbol for f in term.factors if f.symbol.kind is Kind.VARIABLE]
 
     def is_model(term: Term) -> bool:
-        if Expr([term]).has(*_MEASURED) or term.degree(held(term)) > 1:
+        own = Expr([term])
+        if own.has(*_MEASURED) or term.degree(held(term)) > 1 or atoms.functions_in(own):
             return True
         return any(
             v not in objective.symbols and {SAMPLE, FEATURE}.isdisjoint(v.axes) for v in held(term)

@@ -17,6 +17,8 @@ from svmopt._algebra import (
     Kind,
     Symbol,
     atom,
+    atoms,
+    entry,
     standard_indices,
     support,
 )
@@ -67,7 +69,7 @@ class Equation:
         return not any(at.binding.coefficient(term.coefficient) for term in self.curved.terms)
 
     def is_coupled(self, at: Evaluator) -> bool:
-        """Whether L is curved in the variable, with a Hessian that is not diagonal."""
+        """Whether L is curved in the variable, by an atom or a Hessian that is not diagonal."""
         return self.diagonal is None and not self.is_flat(at)
 
     def seen(self, at: Evaluator) -> Evaluator:
@@ -111,6 +113,8 @@ def equation(
     in_kernel: bool,
 ) -> Equation:
     """`in_kernel` says that the features stand for φ(x_i)."""
+    if any(variable in entry(s).symbols for s in atoms.functions_in(lagrangian.value)):
+        return Equation(variable, gradient, gradient, None, None, False, (), gradient, ())
     diagonal, inner = diagonal_of(gradient, variable, variables), None
     if diagonal is None and variable.axes.count(SAMPLE) == 1:
         row = standard_indices(variable.axes)[variable.axes.index(SAMPLE)]
@@ -158,11 +162,11 @@ def in_use(expr: Expr) -> Expr:
 
 def diagonal_of(expr: Expr, variable: Symbol, variables: tuple[Symbol, ...]) -> Expr | None:
     """h, if the terms that hold any of the variables are h times one entry of this one."""
-    entry = Factor(variable, standard_indices(variable.axes))
+    own = Factor(variable, standard_indices(variable.axes))
     terms = holding(expr, *variables).terms
-    if not terms or any(entry not in term.factors for term in terms):
+    if not terms or any(own not in term.factors for term in terms):
         return None
-    return Expr(t._replace(factors=tuple(f for f in t.factors if f != entry)) for t in terms)
+    return Expr(t._replace(factors=tuple(f for f in t.factors if f != own)) for t in terms)
 
 
 def at_origin(at: Evaluator, variables: tuple[Symbol, ...]) -> Evaluator:

@@ -91,6 +91,8 @@ def squared_scalars(derivation: Derivation) -> dict[Symbol, Symbol]:
 def _closed_form(derivation: Derivation, at: Evaluator) -> tuple[float, float] | None:
     """The derived dual's objective and its magnitude, if it holds only multipliers."""
     dual, variables = derivation.dual, derivation.epigraph.problem.variables
-    if not isinstance(dual, Dual) or any(symbol in variables for symbol in dual.value.symbols):
+    if not isinstance(dual, Dual) or not dual.is_quadratic:
+        return None
+    if any(symbol in variables for symbol in dual.value.symbols):
         return None
     return float(at.value(dual.value)), float(at.magnitudes.value(dual.value))

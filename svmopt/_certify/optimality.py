@@ -12,6 +12,7 @@ import numpy as np
 
 from svmopt._algebra import SAMPLE, Constraint
 from svmopt._certify.certificate import Certificate, Check, Condition, Residuals
+from svmopt._certify.conjugates import conjugate_violations
 from svmopt._certify.constraints import Family, relative_violations
 from svmopt._certify.enclosure.enclose import Enclosure, enclose
 from svmopt._certify.equations import Equation, equation
@@ -21,7 +22,7 @@ from svmopt._certify.repair import repair
 from svmopt._certify.rounding import largest, relative
 from svmopt._certify.stationarity import Imbalance, imbalances
 from svmopt._duality import Derivation
-from svmopt._evaluate import Binding, Evaluator, Point
+from svmopt._evaluate import Binding, Evaluator, Point, against_samples
 
 
 @np.errstate(all="ignore")
@@ -33,7 +34,10 @@ def certify(derivation: Derivation, binding: Binding, point: Point, tol: float) 
         unknown = partial(Enclosure.unknown, "the point is not finite", problem.sign)
         return Certificate(tol, np.nan, np.nan, np.inf, Residuals(*[np.inf] * 4), (), 0.0, unknown)
     enclosure = cache(partial(enclose, derivation, at, tol))
-    families = [Family.of(pairing, lagrangian.objective, at) for pairing in lagrangian.pairings]
+    pairings = lagrangian.pairings
+    if at.point.expanded and (features := binding.features_symbol):
+        pairings = tuple(against_samples(pairing, features) for pairing in pairings)
+    families = [Family.of(pairing, lagrangian.objective, at) for pairing in pairings]
     objectives, checks = _kkt(derivation, families, at, tol, enclosure)
     distance, doubts = objectives.relative, {}
     is_promising = largest(distance, *(check.residual for check in checks)) <= tol
@@ -73,6 +77,7 @@ def _kkt(
     before = imbalances(equations, at, tuple(mended.changes))
     after = before if mended.at is at else imbalances(equations, mended.at, tuple(mended.changes))
     # Where the Hessian is not diagonal, only a proof can say how far L falls: it may be singular.
+    # So it is with atoms, whose conjugates are finite only at exactly feasible multipliers.
     dual = enclosure(True).dual.bound if len(before) < len(equations) else None
     objectives = gap(derivation, equations, families, before.values(), at, mended.at, dual)
     checks, scale, coupled = [], objectives.scale, Imbalance(fall=objectives.coupled_fall)
@@ -84,7 +89,7 @@ def _kkt(
         checks.append(Check("stationarity", step.equation, residual, rows))
     return objectives, [
         *checks,
-        *_constraint_checks(derivation, equations, families, objectives, tol),
+        *_constraint_checks(derivation, equations, families, objectives, at, tol),
     ]
 
 
@@ -93,6 +98,7 @@ def _constraint_checks(
     equations: Sequence[Equation],
     families: Sequence[Family],
     objectives: Gap,
+    at: Evaluator,
     tol: float,
 ) -> Iterator[Check]:
     def check(
@@ -107,6 +113,8 @@ def _constraint_checks(
     signed = [family for family in families if family.pairing.signed]
     for family, statement in zip(signed, derivation.kkt.dual_feasibility, strict=True):
         entries = _wrong_signs(family, families, equations)
+        yield check("dual_feasibility", statement, entries, largest(entries))
+    for statement, entries in conjugate_violations(derivation.lagrangian.value, at):
         yield check("dual_feasibility", statement, entries, largest(entries))
     for family, statement in zip(signed, derivation.kkt.complementarity, strict=True):
         entries = relative(family.multipliers * family.value, objectives.scale)

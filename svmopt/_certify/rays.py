@@ -18,7 +18,7 @@ from svmopt._certify.points import admitted, shape_of
 from svmopt._certify.repair import repair
 from svmopt._certify.rounding import beyond, largest
 from svmopt._certify.stationarity import imbalances
-from svmopt._duality import Derivation, Lagrangian, Pairing, gradient, without_kernel
+from svmopt._duality import Derivation, Lagrangian, Pairing, gradient, variables_in, without_kernel
 from svmopt._evaluate import Binding, Evaluator, Point, Ray
 
 
@@ -108,6 +108,9 @@ def _is_unbounded(derivation: Derivation, start: Evaluator, along: Evaluator) ->
         objective,
         *((p.constraint.where * p.constraint.violation).summed(p.indices) for p in pairings),
     )
+    inside = (s for expr in sums for part in expr.parts[1:] for s in variables_in(part))
+    if any(along.point.values[variable.name].any() for variable in inside):
+        return False
     if any(_bends(expr, variables, along) for expr in sums):
         return False
     # Without curvature along it, only the linear terms change. Each is measured on its own scale.

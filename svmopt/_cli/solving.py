@@ -145,7 +145,9 @@ def verify(
 def export(
     form: Form,
     inputs: dict[str, Any],
-    output: Annotated[str, Option("-o", "--output", metavar="FILE", help="A .npz or .mps file.")],
+    output: Annotated[
+        str, Option("-o", "--output", metavar="FILE", help="A .npz, .mps or .cbf file.")
+    ],
     data: OptionalData = None,
     side: Annotated[
         str, Option("--side", metavar="SIDE", help="primal, wolfe or dual.")

@@ -1,5 +1,6 @@
 """From a primal to its Lagrangian, duals and optimality conditions."""
 
+from svmopt._duality.conjugates import conjugates_at_multipliers, domain_constraints
 from svmopt._duality.derivation import derive, of_parts
 from svmopt._duality.epigraph import epigraph, in_smooth_variables
 from svmopt._duality.kernel import with_kernel
@@ -12,9 +13,11 @@ from svmopt._duality.linear import (
     solve_for,
     variables_in,
     without_kernel,
+    without_matrix,
 )
 from svmopt._duality.steps import (
     Assumption,
+    Conjugate,
     Decision,
     Derivation,
     Dual,

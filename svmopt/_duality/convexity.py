@@ -28,7 +28,10 @@ class Refusals:
         self._letters: Letters = formulation.letters
         self._place = Place(formulation.file)
 
-    def about(self, error: type[InputError], message: str, term: Expr) -> InputError:
+    def about(
+        self, error: type[InputError], message: str, term: Expr, other: Expr = ZERO
+    ) -> InputError:
+        message = message.replace("{other}", show(other, self._letters))
         return error(message.replace("{term}", show(term, self._letters)), self._place)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from svmopt._algebra import Formulation
 from svmopt._duality.decision import decision_of
-from svmopt._duality.dual import dual
+from svmopt._duality.dual import conjugate_dual, dual
 from svmopt._duality.epigraph import epigraph
 from svmopt._duality.kernel import kernel_dual, kernel_symbol
 from svmopt._duality.kkt import kkt
@@ -25,10 +25,10 @@ def derive(formulation: Formulation) -> Derivation:
     unused = UnusedLetters(problem)
     relaxed = lagrangian(problem, unused)
     gradients = stationarity(relaxed, problem.variables)
-    conditions = kkt(relaxed, gradients)
+    conditions = kkt(relaxed, gradients, smooth.implied)
     saddle = saddle_of(relaxed, problem.variables)
     reduced, divisors = (
-        (saddle, ())
+        conjugate_dual(relaxed, problem, unused)
         if isinstance(saddle, Obstacle)
         else dual(saddle, relaxed, problem.sign, unused)
     )
@@ -40,7 +40,7 @@ def derive(formulation: Formulation) -> Derivation:
         stationarity=gradients,
         wolfe_dual=wolfe_dual(problem, relaxed, conditions, saddle),
         dual=reduced,
-        kernel_dual=kernel_dual(reduced, kernel),
+        kernel_dual=kernel_dual(reduced, kernel, unused),
         kkt=conditions,
         recovery=recovery(formulation, smooth, relaxed, reduced, kernel),
         assumptions=_strongest(smooth.assumptions + divisors),

@@ -23,12 +23,15 @@ def eliminate(
     introduced: list[Definition] = []
     for first, second in combinations(pairings, 2):
         slopes = _mirrored(first, second, pairings, saddle)
-        if slopes and {first.multiplier, second.multiplier} <= set(saddle.maximised):
+        if (
+            slopes
+            and {first.multiplier, second.multiplier} <= set(saddle.maximised) - saddle.conjugated
+        ):
             saddle, difference, whole = _recentred(saddle, first, second, slopes, unused)
             introduced += [difference, whole]
             removable += [whole.symbol] + [difference.symbol] * (first in plain)
     for multiplier in removable:
-        if multiplier in saddle.maximised:
+        if multiplier in set(saddle.maximised) - saddle.conjugated:
             saddle = _without(saddle, multiplier)
     return saddle, tuple(d for d in introduced if d.symbol in saddle.maximised)
 
@@ -43,6 +46,8 @@ def _without(saddle: Saddle, multiplier: Symbol) -> Saddle:
             continue
         equality = saddle.gradient(variable)
         pivot = diagonal_coefficient(equality, multiplier)
+        if holding(equality, *(saddle.conjugated - saddle.values.keys())):
+            continue  # This equality gives a slope.
         if pivot is None or not _is_never_zero(pivot):
             continue
         for_variable, for_multiplier = solve_for(slope, variable), solve_for(equality, multiplier)

@@ -19,15 +19,23 @@ from svmopt._algebra import (
     Symbol,
     as_squares,
     atom,
+    atoms,
     is_switch,
     restricted,
     standard_indices,
     support,
 )
+from svmopt._duality.composition import (
+    atoms_of,
+    domains_of_data,
+    with_affine_arguments,
+    with_own_variables,
+)
 from svmopt._duality.convexity import Refusals, check_convexity
 from svmopt._duality.linear import holding, variables_in
 from svmopt._duality.maxima import remove_maxima
 from svmopt._duality.naming import UnusedLetters
+from svmopt._duality.pieces import without_cases
 from svmopt._duality.steps import Assumption, Epigraph
 from svmopt._duality.variances import name_means
 from svmopt._errors import NotationError
@@ -35,17 +43,34 @@ from svmopt._errors import NotationError
 
 def epigraph(formulation: Formulation) -> Epigraph:
     unused, refusals = UnusedLetters(formulation.problem), Refusals(formulation)
-    smooth = remove_maxima(formulation.problem, unused, refusals)
+    smooth = _without_nesting(Epigraph(formulation.problem, (), ()), unused, refusals)
     smooth = name_means(_free_squares(smooth), unused)
     convexity = check_convexity(smooth.problem, refusals)
-    smooth = _name_residuals(smooth, unused)
+    smooth = with_own_variables(_name_residuals(smooth, unused), unused)
     constraints = _join_classes([c.standardised() for c in smooth.problem.constraints])
     for constraint in constraints:
         if not variables_in(constraint.violation):
             message = "The constraint on {term} holds no variable. List its variables under min."
             raise refusals.about(NotationError, message, constraint.lhs - constraint.rhs)
     problem = replace(smooth.problem, constraints=tuple(constraints))
-    return Epigraph(problem, smooth.introduced, smooth.assumptions + convexity)
+    return replace(
+        smooth,
+        problem=problem,
+        assumptions=(*smooth.assumptions, *convexity, *domains_of_data(problem)),
+    )
+
+
+def _without_nesting(smooth: Epigraph, unused: UnusedLetters, refusals: Refusals) -> Epigraph:
+    """From the outside in, until there is no maximum, and every atom's arguments are affine."""
+    while True:
+        smooth = remove_maxima(smooth, unused, refusals)
+        for symbol in atoms_of(smooth.problem):
+            step = without_cases if symbol.function == atoms.PIECEWISE else with_affine_arguments
+            before, smooth = smooth.problem, step(smooth, symbol, unused, refusals)
+            if smooth.problem != before:
+                break
+        else:
+            return smooth
 
 
 def in_smooth_variables(expr: Expr, smooth: Epigraph) -> Expr:
@@ -69,6 +94,8 @@ def _free_squares(smooth: Epigraph) -> Epigraph:
         )
         problem = replace(problem, constraints=kept)
         factors = {f for e in problem.expressions for t in e.terms for f in t.factors}
+        if any(root in part.symbols for e in problem.expressions for part in e.parts[1:]):
+            continue
         only_squared = {f.power for f in factors if f.symbol == root} == {2}
         terms = (term for c in kept for term in holding(c.violation, root).terms)
         if not only_squared or not any(term.coefficient.is_negative for term in terms):
@@ -79,10 +106,14 @@ def _free_squares(smooth: Epigraph) -> Epigraph:
             problem.map(partial(_with_square, root=root, square=square)),
             variables=tuple(square if v == root else v for v in problem.variables),
         )
-        smooth = Epigraph(
-            problem,
-            (*smooth.introduced, Definition(square, (), atom(root) ** 2)),
-            (*smooth.assumptions, Assumption(atom(square), False, ONE, "it has a real root")),
+        smooth = replace(
+            smooth,
+            problem=problem,
+            introduced=(*smooth.introduced, Definition(square, (), atom(root) ** 2)),
+            assumptions=(
+                *smooth.assumptions,
+                Assumption(atom(square), False, ONE, "it has a real root"),
+            ),
         )
     return smooth
 
@@ -126,7 +157,7 @@ def _name_residuals(smooth: Epigraph, unused: UnusedLetters) -> Epigraph:
             (Constraint(fitted + entry, "=", fitted - form, where), *problem.constraints),
         )
         definition = Definition(residual, indices, -form)
-        smooth = Epigraph(problem, (*smooth.introduced, definition), smooth.assumptions)
+        smooth = replace(smooth, problem=problem, introduced=(*smooth.introduced, definition))
     return smooth
 
 

@@ -1,5 +1,6 @@
 """Stage 6: put the kernel for x_iᵀx_j, where the features occur in no other way."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -13,11 +14,17 @@ from svmopt._algebra import (
     Problem,
     Symbol,
     Term,
+    entry,
+    map_factors,
+    map_inside,
     standard_indices,
+    substitute,
+    total,
 )
 from svmopt._duality.linear import without_matrix
 from svmopt._duality.naming import UnusedLetters
 from svmopt._duality.steps import Dual, Obstacle, Pairing
+from svmopt._errors import TooLargeError
 
 
 def kernel_symbol(problem: Problem, unused: UnusedLetters) -> Symbol:
@@ -26,14 +33,24 @@ def kernel_symbol(problem: Problem, unused: UnusedLetters) -> Symbol:
     return Symbol(unused.take("K", "G"), (SAMPLE, SAMPLE), Kind.KERNEL)
 
 
-def kernel_dual(dual: Dual | Obstacle, kernel: Symbol) -> Dual | Obstacle:
+def kernel_dual(dual: Dual | Obstacle, kernel: Symbol, unused: UnusedLetters) -> Dual | Obstacle:
     if isinstance(dual, Obstacle):
         return dual
+    by_coordinate = any(FEATURE in constraint.axes for constraint in dual.statement.constraints)
+    if not by_coordinate and (_vectors(dual) or not dual.is_quadratic):
+        with suppress(TooLargeError):
+            if isinstance(found := in_kernel(_in_samples(dual, unused), kernel), Dual):
+                return found
+    return in_kernel(dual, kernel)
+
+
+def in_kernel(dual: Dual, kernel: Symbol) -> Dual | Obstacle:
+    """The dual with the kernel for every inner product, if that leaves no features."""
     rewritten = partial(with_kernel, kernel=kernel)
     for constraint in dual.statement.constraints:
         if _on_features(rewritten(constraint.violation)):
             return Obstacle("The constraint {term} needs the features themselves.", constraint)
-    if term := _on_features(rewritten(dual.problem.objective)):
+    if term := _on_features(rewritten(dual.statement.objective)):
         return Obstacle("The term {term} needs the features themselves.", term)
     for definition in dual.solved:
         if FEATURE in definition.symbol.axes and expansion(definition) is None:
@@ -47,8 +64,51 @@ def kernel_dual(dual: Dual | Obstacle, kernel: Symbol) -> Dual | Obstacle:
     )
 
 
+def _vectors(dual: Dual) -> list[Symbol]:
+    """The multipliers that lie in the feature space, as that of Σ_k w_k = 0 does."""
+    return [v for v in dual.statement.variables if v.axes == (FEATURE,) and not _stays(v, dual)]
+
+
+def _stays(variable: Symbol, dual: Dual) -> bool:
+    """Whether it is a variable of the primal, which a price gives back."""
+    prices = {price.multiplier for price in dual.prices}
+    return any(d.symbol == variable and prices & set(d.value.symbols) for d in dual.recovery)
+
+
+def _in_samples(dual: Dual, unused: UnusedLetters) -> Dual:
+    """The statement, with each such multiplier as a sum of the samples.
+
+    A part that is orthogonal to every sample could only lower the objective, or use up a bound.
+    """
+    statement, solved = dual.statement, dual.solved
+    features = statement.of_kind(Kind.FEATURES)
+    for vector in _vectors(dual) if features else ():
+        shares, sample = Symbol(unused.take("beta"), (SAMPLE,)), entry(features[0])
+        new = Definition.of(vector, (entry(shares) * sample).summed(standard_indices(shares.axes)))
+        variables = (*(variable for variable in statement.variables if variable != vector), shares)
+        change = partial(_substituted, definition=new)
+        statement = replace(statement.map(change), variables=variables)
+        solved = (*(replace(d, value=change(d.value)) for d in solved), new)
+    return replace(
+        dual,
+        problem=statement,
+        statement=statement,
+        value=statement.objective,
+        prices=(),
+        solved=solved,
+        is_quadratic=False,
+    )
+
+
+def _substituted(expr: Expr, definition: Definition) -> Expr:
+    return substitute(expr, definition)
+
+
 def with_kernel(expr: Expr, kernel: Symbol) -> Expr:
-    """Replace each Σ_a x_ia x_ja by K_ij, and leave other uses of the features."""
+    """Replace each Σ_a x_ia x_ja by K_ij, under a root too, and leave other features."""
+    if any(symbol.function for symbol in expr.symbols):
+        inner = partial(with_kernel, kernel=kernel)
+        expr = total(map_factors(term, lambda f: map_inside(f, inner)) for term in expr.terms)
     terms = []
     for coefficient, factors, bound in expr.terms:
         for index in bound:

@@ -19,10 +19,12 @@ from svmopt._algebra import (
     Problem,
     Symbol,
     Term,
+    atoms,
     branches_of,
     derivative,
     entry,
     fresh,
+    inside_absolute,
     is_nonnegative,
     is_nonnegative_maximum,
     map_factors,
@@ -49,9 +51,8 @@ _NOT_CONVEX = (
 )
 
 
-def remove_maxima(problem: Problem, unused: UnusedLetters, refusals: Refusals) -> Epigraph:
-    introduced: list[Definition] = []
-    assumptions: list[Assumption] = []
+def remove_maxima(smooth: Epigraph, unused: UnusedLetters, refusals: Refusals) -> Epigraph:
+    problem, introduced, assumptions = smooth.problem, [*smooth.introduced], [*smooth.assumptions]
     while True:
         problem = problem.map(_without_squared_absolutes)
         constraints = tuple(part for c in problem.constraints for part in _split(c))
@@ -64,7 +65,9 @@ def remove_maxima(problem: Problem, unused: UnusedLetters, refusals: Refusals) -
             continue
         outermost = [symbol for expr in problem.expressions for symbol in _maxima(expr)]
         if not outermost:
-            return Epigraph(problem, tuple(introduced), tuple(assumptions))
+            return replace(
+                smooth, problem=problem, introduced=(*introduced,), assumptions=(*assumptions,)
+            )
         symbol = outermost[0]
         assumptions += _monotonicity(problem, symbol, refusals)
         is_loss = _holds_samples(symbol, problem) and any(map(sets.is_sample_axis, symbol.axes))
@@ -75,9 +78,19 @@ def remove_maxima(problem: Problem, unused: UnusedLetters, refusals: Refusals) -
 
 
 def _maxima(expr: Expr) -> list[Symbol]:
-    """The outermost maxima that hold a variable. Any other is just data."""
-    symbols = dict.fromkeys(factor.symbol for term in expr.terms for factor in term.factors)
-    return [s for s in symbols if any(branch.value.has(Kind.VARIABLE) for branch in s.branches)]
+    """The outermost maxima that hold a variable. Any other is just data.
+
+    A norm that is squared is bounded in the same way, as a maximum of itself alone.
+    """
+    found = [symbol for symbol in atoms.unknowns_of(expr) if symbol.branches]
+    products = expr.select(lambda term: term.degree(found) > 1)
+    return [
+        s for s in found if not s.function or (is_nonnegative_maximum(s) and holding(products, s))
+    ]
+
+
+def _candidates(factor: Factor) -> tuple[Branch, ...]:
+    return (Branch(product([factor])),) if factor.symbol.function else branches_of(factor)
 
 
 def _holds_samples(symbol: Symbol, problem: Problem) -> bool:
@@ -88,13 +101,13 @@ def _holds_samples(symbol: Symbol, problem: Problem) -> bool:
 
 
 def _without_squared_absolutes(expr: Expr) -> Expr:
-    """|u|² = u²."""
+    """|u|² = u², and (√Q)² = Q."""
 
     def smooth(factor: Factor) -> Expr:
-        if factor.power == 2 and len(factor.symbol.branches) == 2:
-            first, second = branches_of(factor)
-            if first == Branch(first.value) and second == Branch(-first.value):
-                return first.value**2
+        if factor.power == 2 and inside_absolute(factor):
+            return branches_of(factor)[0].value ** 2
+        if factor.power == 2 and factor.symbol.function == atoms.LENGTH:
+            return branches_of(factor)[0].value
         return product([factor])
 
     return total(map_factors(term, smooth) for term in expr.terms) if _maxima(expr) else expr
@@ -145,7 +158,7 @@ def _monotonicity(problem: Problem, symbol: Symbol, refusals: Refusals) -> Itera
 def _slopes(expr: Expr, symbol: Symbol) -> Iterator[Expr]:
     """The coefficients in ∂expr/∂symbol of 1 and of each maximum that is never negative."""
     slope = gradient(expr, symbol)
-    nonnegative = [other for other in _maxima(slope) if is_nonnegative_maximum(other)]
+    nonnegative = [other for other in atoms.unknowns_of(slope) if is_nonnegative_maximum(other)]
     yield slope - holding(slope, *nonnegative)
     for other in nonnegative:
         yield derivative(slope, other, tuple(map(fresh, other.axes)))
@@ -170,7 +183,7 @@ def _bounded(problem: Problem, symbol: Symbol, variable: Symbol) -> Problem:
     squared = objective_only and all(own_entry in term.factors for term in slope.terms)
     bounds = tuple(
         _at_least(entry(variable), restricted(value, used), where * used)
-        for value, _, where in _in_reading_order(branches_of(Factor(symbol, indices)))
+        for value, _, where in _in_reading_order(_candidates(Factor(symbol, indices)))
         if value or not squared or where != ONE
     )
     return Problem(

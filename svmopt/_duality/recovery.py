@@ -9,6 +9,7 @@ from svmopt._algebra import (
     Formulation,
     Kind,
     Symbol,
+    atoms,
     entry,
     is_nonnegative,
     restricted,
@@ -41,6 +42,12 @@ def recovery(
     solved = dual.solved if isinstance(dual, Dual) else ()
     through_kernel = dual.through_kernel if isinstance(dual, Dual) else ()
     weights = tuple(d for d in solved if FEATURE in d.symbol.axes or d.symbol in through_kernel)
+    if isinstance(dual, Dual) and not dual.is_quadratic:
+        vectors = (v for v in formulation.problem.variables if FEATURE in v.axes)
+        weights = tuple(filter(None, (_by_stationarity(v, lagrangian) for v in vectors)))
+        solved = tuple(
+            d for d in solved if set(variables_in(d.value)) <= {*lagrangian.value.symbols}
+        )
     spaces = {s.axes[-1] for s in smooth.problem.symbols if isinstance(s.rule, sets.Image)}
     scalars = tuple(
         variable
@@ -62,6 +69,16 @@ def recovery(
         decision=decision,
         expanded_decision=decision and with_kernel(substitute(decision, *weights), kernel),
     )
+
+
+def _by_stationarity(weights: Symbol, lagrangian: Lagrangian) -> Definition | None:
+    """w = u/h from h·w − u = 0, where h may hold a multiplier or the length of w itself."""
+    slope, own = gradient(lagrangian.value, weights), entry(weights).terms[0].factors[0]
+    along = slope.select(lambda term: own in term.factors)
+    factor = Expr(t._replace(factors=tuple(f for f in t.factors if f != own)) for t in along.terms)
+    if not factor or any(index.axis == FEATURE for index in factor.free):
+        return None
+    return Definition.of(weights, (along - slope) * atoms.inverse_of(factor))
 
 
 def _margin(

@@ -19,6 +19,7 @@ from svmopt._algebra import (
     Symbol,
     as_squares,
     atom,
+    atoms,
     entry,
     is_nonnegative,
     size,
@@ -27,7 +28,7 @@ from svmopt._algebra import (
     total,
 )
 from svmopt._duality.linear import arranged, gradient, holding
-from svmopt._duality.steps import Dual, Lagrangian, Obstacle, Pairing
+from svmopt._duality.steps import Conjugate, Dual, Lagrangian, Obstacle, Pairing
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,13 @@ class Saddle:
     signs: tuple[Symbol, ...]
     maximised: tuple[Symbol, ...]
     values: Mapping[Symbol, Definition]
+    conjugates: tuple[Conjugate, ...] = ()
+
+    @property
+    def conjugated(self) -> set[Symbol]:
+        """The symbols that conjugates hold. `value` leaves those out, so these must stay."""
+        exprs = (e for c in self.conjugates for e in (c.value, *(d.violation for d in c.domain)))
+        return {symbol for expr in exprs for symbol in expr.symbols} & set(self.maximised)
 
     def gradient(self, symbol: Symbol) -> Expr:
         return gradient(self.value, symbol)
@@ -59,11 +67,23 @@ class Saddle:
                 s: replace(d, value=substitute(d.value, *definitions))
                 for s, d in self.values.items()
             },
+            self.conjugates,
         )
 
 
 def saddle_of(lagrangian: Lagrangian, variables: tuple[Symbol, ...]) -> Saddle | Obstacle:
     """The saddle problem, if it is one of a quadratic program."""
+    for symbol in atoms.functions_in(lagrangian.value):
+        reason = "The term {term} is not quadratic, so this is no quadratic program."
+        return Obstacle(reason, entry(symbol))
+    saddle = with_signs(lagrangian, variables)
+    for pairing in lagrangian.pairings:
+        if pairing.constraint.violation.degree(variables) > 1:
+            return _flattened(saddle, pairing.constraint)
+    return saddle
+
+
+def with_signs(lagrangian: Lagrangian, variables: tuple[Symbol, ...]) -> Saddle:
     signed = (pairing for pairing in lagrangian.pairings if pairing.signed)
     signs = {p: Symbol(f"#{p.multiplier.name}", p.multiplier.axes) for p in signed}
     sign_terms = (
@@ -71,17 +91,13 @@ def saddle_of(lagrangian: Lagrangian, variables: tuple[Symbol, ...]) -> Saddle |
         for p, sign in signs.items()
     )
     multipliers = tuple(pairing.multiplier for pairing in lagrangian.pairings)
-    saddle = Saddle(
+    return Saddle(
         lagrangian.value + total(sign_terms),
         variables,
         tuple(signs.values()),
         multipliers,
         {symbol: Definition.of(symbol, entry(symbol)) for symbol in (*variables, *multipliers)},
     )
-    for pairing in lagrangian.pairings:
-        if pairing.constraint.violation.degree(variables) > 1:
-            return _flattened(saddle, pairing.constraint)
-    return saddle
 
 
 def _flattened(saddle: Saddle, constraint: Constraint) -> Saddle | Obstacle:
@@ -112,7 +128,8 @@ def _flattened(saddle: Saddle, constraint: Constraint) -> Saddle | Obstacle:
 def dual_of(saddle: Saddle, sign: int) -> Dual:
     """Read off the dual. `sign` is the primal's."""
     minimised = (*saddle.signs, *saddle.free)
-    objective = without_gradients(saddle.value, minimised) * sign
+    conjugates = total(conjugate.value for conjugate in saddle.conjugates)
+    objective = (without_gradients(saddle.value, minimised) - conjugates) * sign
     staying = tuple(symbol for symbol in saddle.free if not saddle.is_linear(symbol))
     prices: list[Pairing] = []
     priced = []
@@ -120,6 +137,8 @@ def dual_of(saddle: Saddle, sign: int) -> Dual:
         pairing, value = _priced(saddle, symbol, f"#price{len(prices)}")
         prices += [pairing] if pairing else []
         priced.append(Definition.of(symbol, value))
+    for constraint in (c for conjugate in saddle.conjugates for c in conjugate.domain):
+        prices.append(Pairing(Symbol(f"#price{len(prices)}", constraint.axes), constraint))
     problem = Problem(
         "max" if sign == 1 else "min",
         (*staying, *saddle.maximised),

@@ -43,13 +43,19 @@ class Assumption:
 class Epigraph:
     """The primal made smooth. `introduced` says what each new variable stands for.
 
-    That is a maximum, a residual, a mean, or the square of a variable of the primal, which is then
-    no variable of this problem. With nothing introduced, the problem is the primal.
+    That is a maximum, an atom's argument, a residual, a mean, or the square of a variable of the
+    primal, which is then no variable of this problem.
+    With nothing introduced, the problem is the primal.
+
+    implied: the constraints that are left out, because an atom is finite only where they hold.
+    pieces: the new variables among which a function given by cases shares out its argument.
     """
 
     problem: Problem
     introduced: tuple[Definition, ...]
     assumptions: tuple[Assumption, ...]
+    implied: tuple[Constraint, ...] = ()
+    pieces: tuple[Symbol, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -101,10 +107,20 @@ class Stationarity:
 
 
 @dataclass(frozen=True)
-class Dual:
-    """A convex quadratic program whose optimum is the primal's, in the primal's own sense.
+class Conjugate:
+    """Over its arguments, `term` − `linear` is at least −`value`, if the slopes meet `domain`."""
 
-    problem: smooth, with linear constraints. This is what a solver is given.
+    term: Expr
+    linear: Expr
+    value: Expr
+    domain: tuple[Constraint, ...]
+
+
+@dataclass(frozen=True)
+class Dual:
+    """A convex program whose optimum is the primal's, in the primal's own sense.
+
+    problem: what a solver is given. It has no maxima.
     statement: the same problem for a reader, with a 1-norm where `problem` has its epigraph.
     value: the objective, in the variables and multipliers of the Lagrangian alone.
     prices: one pairing for each constraint of `problem`, in order. A price is a multiplier of
@@ -116,6 +132,9 @@ class Dual:
     through_kernel: those of them that were solved by K(v − u) = 0 ⇐ v = u, and so not uniquely.
     introduced: new variables, such as z = p − q, in terms of multipliers.
     eliminated: the multipliers that were eliminated, in terms of the variables of `problem`.
+    conjugates: one for each atom and quadratic constraint of the primal.
+    best: the multipliers that `statement` sets to their best values.
+    is_quadratic: whether `problem` is a quadratic program in multipliers with linear constraints.
     """
 
     problem: Problem
@@ -127,6 +146,9 @@ class Dual:
     through_kernel: tuple[Symbol, ...] = ()
     introduced: tuple[Definition, ...] = ()
     eliminated: tuple[Definition, ...] = ()
+    conjugates: tuple[Conjugate, ...] = ()
+    best: tuple[Definition, ...] = ()
+    is_quadratic: bool = True
 
 
 @dataclass(frozen=True)

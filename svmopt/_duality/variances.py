@@ -110,10 +110,14 @@ def _with_means(smooth: Epigraph, expr: Expr, unused: UnusedLetters) -> tuple[Ep
         for scatter, weight in scatters.items():
             mean, squares = scatter.about(unused.take("t", "c", "u"))
             expr += squares * weight
-            smooth = Epigraph(
-                replace(smooth.problem, variables=(*smooth.problem.variables, mean.symbol)),
-                (*smooth.introduced, mean),
-                (*smooth.assumptions, *assumed(constant(weight), "the problem is convex")),
+            smooth = replace(
+                smooth,
+                problem=replace(smooth.problem, variables=(*smooth.problem.variables, mean.symbol)),
+                introduced=(*smooth.introduced, mean),
+                assumptions=(
+                    *smooth.assumptions,
+                    *assumed(constant(weight), "the problem is convex"),
+                ),
             )
     return smooth, expr
 

@@ -1,6 +1,7 @@
 """The value of any expression, given data and a point."""
 
 from svmopt._evaluate.arrangement import (
+    against_samples,
     coefficients_of_samples,
     in_coefficients,
     partial_derivative,

@@ -10,6 +10,7 @@ import sympy
 
 from svmopt._algebra import (
     FEATURE,
+    ONE,
     SAMPLE,
     Definition,
     Expr,
@@ -28,7 +29,7 @@ from svmopt._algebra import (
     substitute,
     total,
 )
-from svmopt._duality import variables_in, with_kernel
+from svmopt._duality import Pairing, variables_in, with_kernel
 
 KERNEL = Symbol("#kernel", (SAMPLE, SAMPLE), Kind.KERNEL)
 _MAX_SWITCHES = 4
@@ -101,6 +102,19 @@ def partial_derivative(expr: Expr, symbol: Symbol) -> tuple[Expr, tuple[Index, .
     """∂expr/∂symbol, and the new indices at which the symbol is taken."""
     indices = tuple(map(fresh, symbol.axes))
     return derivative(expr, symbol, indices), indices
+
+
+@lru_cache(maxsize=256)
+def against_samples(pairing: Pairing, features: Symbol) -> Pairing:
+    """An equality between vectors of a kernel's space, by its inner products with the φ(x_i).
+
+    The multiplier Σ_i c_i φ(x_i) then has the coefficients c, and its term of L stays the same.
+    """
+    if pairing.multiplier.axes != (FEATURE,):
+        return pairing
+    sample = atom(features, *standard_indices((SAMPLE, FEATURE)))
+    constraint = pairing.constraint.map(lambda side: (side * sample).summed(pairing.indices))
+    return Pairing(pairing.multiplier._replace(axes=(SAMPLE,)), replace(constraint, where=ONE))
 
 
 def _expanded(variable: Symbol, features: Symbol) -> Definition:

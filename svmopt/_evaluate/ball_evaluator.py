@@ -12,6 +12,7 @@ from scipy import sparse
 
 from svmopt._algebra import ONE, Expr, Factor, Index, Kind, Square, Symbol, branches_of, sets
 from svmopt._data import Matrix
+from svmopt._evaluate.atoms import atom_ball
 from svmopt._evaluate.balls import LEAST_RADIUS, UNIT_ROUNDOFF, Ball, broadcast, sum_error
 from svmopt._evaluate.binding import Binding
 from svmopt._evaluate.contraction import Operand, contract
@@ -65,6 +66,10 @@ class BallEvaluator(Evaluator):
         shape, ball = tuple(map(self._operands.length, indices)), Ball.of(array)
         kind = object if self._operands.exact else float
         return Ball(broadcast(ball.mid.astype(kind, copy=False), shape), ball.radius)
+
+    def _atom(self, factor: Factor) -> Operand:
+        assert factor.symbol.function is not None
+        return Operand(atom_ball(factor.symbol.function, self._arguments(factor)), factor.indices)
 
     def _maximum(self, factor: Factor) -> Operand:
         """A maximum moves no further than the furthest of its arguments."""

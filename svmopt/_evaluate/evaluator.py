@@ -22,12 +22,15 @@ from svmopt._algebra import (
     Kind,
     Square,
     Symbol,
+    atoms,
     branches_of,
+    product,
 )
 from svmopt._data import dense
 from svmopt._errors import UnsupportedError
 from svmopt._evaluate.arrangement import coefficients_of_samples, partial_derivative
-from svmopt._evaluate.balls import broadcast
+from svmopt._evaluate.atoms import atom_value
+from svmopt._evaluate.balls import Ball, broadcast
 from svmopt._evaluate.binding import Binding, Query
 from svmopt._evaluate.contraction import Operand, contract
 from svmopt._evaluate.matrices import blocks
@@ -136,12 +139,38 @@ class Evaluator:
             if reading == "stored":
                 arrays.append(operands.source(factor))
             elif reading == "opaque":
-                arrays.append(raised(self._maximum(factor), factor).array)
+                opaque = self._atom if factor.symbol.function else self._maximum
+                arrays.append(raised(opaque(factor), factor).array)
             elif reading == "norm":
                 arrays.append(operands.squared_norms(factor))
             else:
                 arrays.append(operands.of(factor).array)
         return term.contraction(arrays)
+
+    def _atom(self, factor: Factor) -> Operand:
+        """Only a norm is measured by its terms' magnitudes. Any other is as large as its value."""
+        function, own = factor.symbol.function, self._operands
+        assert function is not None
+        if own.exact:
+            raise UnsupportedError(f"{show(product([factor]))} has no exact value in fractions.")
+        is_plain = own.absolute and function not in (atoms.LENGTH, atoms.NORM)
+        at = Evaluator(self.binding, self.point) if is_plain else self
+        values = atom_value(function, [ball.mid for ball in at._arguments(factor)])
+        return Operand(abs(values) if own.absolute else values, factor.indices)
+
+    def _arguments(self, factor: Factor) -> list[Ball]:
+        """Those of an atom. The entries of a vector come first, along one last axis."""
+        slots, function = self._slots(factor), factor.symbol.function
+        assert function is not None
+        branches, count = _branches(factor._replace(indices=slots))
+        vectors = []
+        for value, over, where in branches[:count]:
+            entries = Ball.of(self.value(value, (*slots, *over)))
+            holds = Ball.of(self.value(where, (*slots, *over))).mid != 0
+            entries = Ball(np.where(holds, entries.mid, function.fill), entries.error * holds)
+            vectors.append(entries.reshape(*entries.shape[: len(slots)], -1))
+        numbers = [Ball.of(self.value(branch.value, slots)) for branch in branches[count:]]
+        return [Ball.joined(vectors, -1), *numbers] if vectors else numbers
 
     def _maximum(self, factor: Factor) -> Operand:
         slots = self._slots(factor)
@@ -212,6 +241,13 @@ class Evaluator:
             distances[rows] = np.einsum("ij,ij->i", offsets, offsets)
         operands = [self._operand(square.weight), Operand(distances, (row,))]
         return contract(operands, (index for index in square.over if index != column))
+
+
+@lru_cache(maxsize=256)
+def _branches(factor: Factor) -> tuple[tuple[Branch, ...], int]:
+    """An atom's branches, and how many of them hold the entries of a vector."""
+    is_vector = factor.symbol.function in (atoms.NORM, atoms.LOG_SUM_EXP)
+    return branches_of(factor), len(atoms.Call.of(factor).arguments) if is_vector else 0
 
 
 @lru_cache(maxsize=256)

@@ -212,7 +212,7 @@ class _Compiler:
             return self._applied("power", [base, exponent])
         symbol, rule = factor.symbol, factor.symbol.rule
         indices = (QUERY, *(i for i in factor.indices if i != QUERY))
-        if symbol.branches:
+        if symbol.branches and not symbol.function:
             return self._maximum(factor, solved)
         if symbol.is_source:
             return Formula("number", value=np.array(float(symbol == sets.LABELLED)))

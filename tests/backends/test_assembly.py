@@ -66,7 +66,7 @@ def test_rows_that_hold_the_same_norm_share_it():
 
 def test_a_side_that_does_not_exist_says_what_to_use():
     with pytest.raises(InputError, match="side='primal'"):
-        pose(*bound(BALL, *samples(), r=2), "dual")
+        pose(*bound(BALL, *samples(), r=2), "wolfe")
 
 
 def test_sparse_features_give_the_same_instance():

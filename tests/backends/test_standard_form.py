@@ -53,7 +53,7 @@ def test_what_cannot_be_exported_or_read_back_is_refused(tmp_path):
     with pytest.raises(InputError, match="quadratic constraint"):
         standard_form(pose(*example("svdd"), "primal").problem)
     form = standard_form(pose(*example("c-svm"), "dual").problem)
-    with pytest.raises(InputError, match=r"\.npz or \.mps"):
+    with pytest.raises(InputError, match=r"\.npz, \.mps or \.cbf"):
         form.write(tmp_path / "problem.lp")
     with pytest.raises(InputError, match="Cannot write"):
         form.write(tmp_path / "missing" / "problem.mps")

@@ -20,7 +20,7 @@ MARGIN = r"y_i (w^T x_i + b) \ge 1"
         (rf"\min_{{w,b}} {HINGE} s.t. \|w\|_1 \ge 1", "‖w‖"),
         (rf"\min_{{w,b}} {HINGE} s.t. \|w\|_1 = 1", "‖w‖"),
         (rf"\min_{{w,b}} \|w\|^2 + b {HINGE}", "max"),
-        (rf"\min_{{w,b}} \|w\|^2 + b^3 s.t. {MARGIN}", "degree"),
+        (rf"\min_{{w,b}} \|w\|^2 + b^2 \|w\|^2 s.t. {MARGIN}", "degree"),
         (rf"\min_{{w,b}} w^T M w s.t. {MARGIN}", "⪰ 0"),
         (r"\min_{w,b} \|w\|^2 + \sum_i \max(-1, 1 - y_i (w^T x_i + b))^2", "max"),
         (r"\min_{w,b} \|w\|^2 + \sum_i y_i \max(0, 1 - y_i (w^T x_i + b))", "max"),

@@ -133,5 +133,5 @@ def test_a_kernel_is_refused_exactly_where_the_dual_needs_coordinates(name):
 
 def test_a_norm_ball_leaves_no_quadratic_dual():
     derivation = derive(read_formulation(rf"\min_{{w,b}} {HINGE} s.t. \|w\|^2 \le r"))
-    assert isinstance(derivation.dual, Obstacle)
+    assert not derivation.dual.is_quadratic
     assert isinstance(derivation.wolfe_dual.concave, Obstacle)

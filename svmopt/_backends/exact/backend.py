@@ -75,7 +75,7 @@ def _obstacles(instance: Instance) -> Iterator[str]:
     binding, dual = instance.binding, _dual(instance)
     if binding.kernel.name not in ("linear", "poly"):
         yield f"An exact solution needs the linear or poly kernel, not {binding.kernel.name}."
-    if not isinstance(dual, Dual):
+    if not (isinstance(dual, Dual) and dual.is_quadratic):
         yield (
             "The dual of this problem is no quadratic program, so its solution need not be "
             "rational."

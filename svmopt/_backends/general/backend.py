@@ -29,6 +29,8 @@ class GeneralBackend:
         derivation, binding = instance.derivation, instance.binding
         if not isinstance(derivation.dual, Dual) or not derivation.dual.problem.variables:
             return ("primal",)
+        if not derivation.dual.is_quadratic:
+            return ("primal", "dual")
         problem = derivation.epigraph.problem
         curved = any(c.violation.degree(problem.variables) > 1 for c in problem.constraints)
         wide = binding.lengths[FEATURE] > binding.lengths[SAMPLE] and problem.of_kind(Kind.FEATURES)
@@ -107,7 +109,7 @@ def _polished_on_primal(workspace: Workspace, solution: PrimalDual) -> Iterator[
 def _textbook_first(instance: Instance, point: Point) -> Iterator[Point]:
     """Of the many v with K(v − u) = 0, a reader expects v = u, though it may be less exact."""
     dual = instance.derivation.dual
-    if isinstance(dual, Dual) and dual.through_kernel:
+    if isinstance(dual, Dual) and dual.through_kernel and dual.is_quadratic:
         solved = tuple(d for d in dual.solved if d.symbol in dual.through_kernel)
         yield point.updated(evaluate_definitions(solved, instance.binding, point.values))
     yield point

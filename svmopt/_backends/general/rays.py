@@ -11,7 +11,7 @@ from svmopt._backends.general.solvers import run_in_worker
 from svmopt._backends.general.workspace import Workspace
 from svmopt._backends.interface import Request
 from svmopt._backends.polishing.correction import polish
-from svmopt._backends.qp.program import PrimalDual, Program
+from svmopt._backends.qp.program import PrimalDual, Program, Sparse
 from svmopt._errors import TooLargeError
 from svmopt._evaluate import Point, Ray
 
@@ -48,7 +48,7 @@ def ray_search(request: Request) -> Iterator[Ray]:
 
 def _vertices(request: Request, program: Program) -> Iterator[PrimalDual]:
     """The simplex method comes first, because its witness names the fewest samples."""
-    for solver in ("clarabel",) if program.has_quadratic_rows else ("highs", "clarabel"):
+    for solver in ("clarabel",) if program.needs_cones else ("highs", "clarabel"):
         if request.watch.expired:
             return
         if solution := run_in_worker(request, program, solver, _TOLERANCE).solution:
@@ -67,13 +67,19 @@ def least_violation(program: Program) -> Program:
     rows = program.with_rows(-program.matrix[equal], -program.constant[equal])
     rows = rows.with_rows(sparse.csr_array((1, len(program.cost))), np.zeros(1))
     count, width = rows.matrix.shape
+
+    def widened(matrix: Sparse) -> Sparse:
+        return sparse.hstack([matrix, sparse.csr_array((matrix.shape[0], 1))], format="csr")
+
+    curves = (curve for curve in rows.curves if curve.loading.nnz)
     return replace(
         rows,
         factor=sparse.csr_array((0, width + 1)),
         cost=np.append(np.zeros(width), 1.0),
         matrix=sparse.hstack([rows.matrix, sparse.csr_array(-np.ones((count, 1)))], format="csr"),
         equal=np.zeros(count, dtype=bool),
-        forms=sparse.hstack([rows.forms, sparse.csr_array((rows.forms.shape[0], 1))], format="csr"),
+        forms=widened(rows.forms),
+        curves=tuple(replace(c, matrix=widened(c.matrix), cost=0 * c.cost) for c in curves),
     )
 
 
@@ -85,14 +91,16 @@ def _contradiction(program: Program, z: np.ndarray) -> np.ndarray:
 
 
 def _steepest_recession(program: Program) -> Program:
-    """Minimise costᵀd over the d in the unit box along which no row and no square grows."""
+    """Minimise costᵀd over the d in the unit box that raise no row, and move no square or atom."""
     width = len(program.cost)
-    flat = sparse.vstack([program.factor, program.forms], format="csr")
+    arguments = (curve.matrix for curve in program.curves)
+    flat = sparse.vstack([program.factor, program.forms, *arguments], format="csr")
     box = sparse.vstack([sparse.eye_array(width), -sparse.eye_array(width)], format="csr")
     cone = replace(
         program,
         factor=sparse.csr_array((0, width)),
         constant=np.zeros_like(program.constant),
         loading=sparse.csr_array(program.loading.shape),
+        curves=(),
     )
     return cone.with_rows(flat, np.zeros(flat.shape[0]), True).with_rows(box, -np.ones(2 * width))

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from svmopt._algebra import atoms
 from svmopt._backends.general.cvxpy_form import for_solver
 from svmopt._backends.interface import Request, Run
 from svmopt._backends.qp.program import PrimalDual, Program
@@ -216,5 +217,16 @@ def _unsupported(program: Program, solver: str) -> UnsupportedError:
     if program.has_quadratic_rows:
         what = "quadratic constraints"
         advice = f"Use clarabel or scs, or try {option('side', 'dual')}."
+    if program.curves:
+        kinds = {curve.function for curve in program.curves}
+        needs_exp = kinds - {
+            atoms.LENGTH,
+            atoms.RATIO,
+            atoms.NORM,
+            atoms.POWER,
+            atoms.MAGNITUDE_POWER,
+        }
+        what = "exponential cones" if needs_exp else "the cones of norms and powers"
+        advice = "Use clarabel or scs."
     cause = f"{solver} cannot solve this problem: it does not take {what}."
     return UnsupportedError(cause, advice=advice)

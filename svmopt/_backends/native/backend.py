@@ -94,6 +94,8 @@ def _recognised(instance: Instance) -> tuple[Dual, BoxObjective] | Obstacle:
     dual = derivation.dual if binding.space.is_explicit else derivation.kernel_dual
     if isinstance(dual, Obstacle):
         return dual
+    if not dual.is_quadratic:
+        return Obstacle("With {term}, it is no quadratic program.", dual.statement.objective)
     shape = box_objective(dual.problem)
     if _rank(shape):
         # The compact form takes time to find, and the linear kernel mostly does without it.

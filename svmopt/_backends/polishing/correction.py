@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from svmopt._backends.polishing.active_set import ABSOLUTE_ROUNDING, RELATIVE_ROUNDING, solve_active
+from svmopt._backends.polishing.corners import with_corners_fixed
 from svmopt._backends.polishing.proximal import proximal_round
 from svmopt._backends.qp.program import PrimalDual, Program, Sparse, diagonal
 from svmopt._backends.reductions.chain import ReductionChain
@@ -19,6 +20,7 @@ from svmopt._backends.reductions.units import Equilibration
 _CORRECTIONS = 6
 _PENALTIES = 10.0 ** np.arange(2, 14)
 _LINEARISATIONS = 8
+_SHARES = 0.5 ** np.arange(12)
 _NOISE = 1e-13
 
 
@@ -41,32 +43,57 @@ def polish(
     penalties = _PENALTIES[:2] if brief else _PENALTIES
     solution = PrimalDual(start.x, np.where(program.equal, start.z, np.maximum(start.z, 0)))
     with np.errstate(all="ignore"):
-        if not program.has_quadratic_rows:
+        if not program.needs_cones:
             return _polish_linear_rows(program, solution, penalties, deadline)
-        for _ in range(_LINEARISATIONS):
-            before = solution.x
-            solution = _polish_linear_rows(
-                _linearised(program, solution), solution, penalties, deadline
-            )
-            # The error of a linearisation is the square of this step.
-            if np.abs(solution.x - before).max() < 1e-9:
-                break
+        fixed = with_corners_fixed(program, solution.x)
+        z = np.append(solution.z, np.zeros(len(fixed.constant) - len(solution.z)))
+        x, z = _newton(fixed, PrimalDual(solution.x, z), penalties, deadline)
+    return PrimalDual(x, z[: len(solution.z)])
+
+
+def _newton(
+    program: Program, solution: PrimalDual, penalties: np.ndarray, deadline: float
+) -> PrimalDual:
+    """Solve quadratic models in turn. A step that leaves an atom's domain is shortened."""
+
+    def is_smooth(x: np.ndarray) -> bool:
+        return all(np.isfinite(part).all() for c in program.curves for part in c.local(x)[:2])
+
+    for _ in range(_LINEARISATIONS if is_smooth(solution.x) else 0):
+        x, z = _polish_linear_rows(_linearised(program, solution), solution, penalties, deadline)
+        step = x - solution.x
+        share = next((share for share in _SHARES if is_smooth(solution.x + share * step)), 0.0)
+        solution = PrimalDual(x if share == 1 else solution.x + share * step, z)
+        # The error of a linearisation is the square of this step.
+        if np.abs(step).max() < 1e-9 or not share:
+            break
     return solution
 
 
 def _linearised(program: Program, at: PrimalDual) -> Program:
-    """The SQP model: tangents for quadratic rows, with their curvature moved into the objective."""
+    """The SQP model: tangents for curved rows, with all curvature moved into the objective."""
     values = program.forms @ at.x
     tangents = program.loading @ (program.pooling @ diagonal(2 * values) @ program.forms)
     weights = 2 * program.pooling.T @ (program.loading.T @ at.z)
-    curvature = diagonal(np.sqrt(np.maximum(weights, 0))) @ program.forms
+    roots = [diagonal(np.sqrt(np.maximum(weights, 0))) @ program.forms]
+    cost, constant = (
+        program.cost,
+        program.constant - program.loading @ (program.pooling @ values**2),
+    )
+    for curve in program.curves:
+        slopes = curve.tangents(local := curve.local(at.x))
+        roots.append(curve.root(local, curve.cost + curve.loading.T @ at.z))
+        cost, tangents = cost + slopes.T @ curve.cost, tangents + curve.loading @ slopes
+        constant = constant + curve.loading @ (local.value - slopes @ at.x)
+    curvature = sparse.vstack(roots, format="csr")
     return replace(
         program,
         factor=sparse.vstack([program.factor, curvature], format="csr"),
-        cost=program.cost - curvature.T @ (curvature @ at.x),
+        cost=cost - curvature.T @ (curvature @ at.x),
         matrix=program.matrix + tangents,
-        constant=program.constant - program.loading @ (program.pooling @ values**2),
+        constant=constant,
         loading=sparse.csr_array(program.loading.shape),
+        curves=(),
     )
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from svmopt._algebra import ONE, Constraint, Expr, Index, Problem, Square, as_squares
+from svmopt._algebra import ONE, Constraint, Expr, Index, Problem, Square, as_squares, atoms
 from svmopt._backends.qp.coefficients import Coefficients, without_linear_kernel
+from svmopt._backends.qp.curve_assembly import with_curves
 from svmopt._backends.qp.lifting import Lifting
 from svmopt._backends.qp.program import Block, Program, Sparse, diagonal
+from svmopt._duality import holding
 from svmopt._errors import DataError, NotConvexError, option
 from svmopt._evaluate import Binding
 from svmopt._notation.writing import show
@@ -39,14 +41,17 @@ class _Rows:
 def assemble(problem: Problem, binding: Binding) -> Program:
     """Minimise sign · objective.
 
-    The problem must be smooth, and the kernel linear if a variable meets the features. Rows that
-    say nothing, and entries of variables that occur nowhere, are left out.
+    The problem must have no maxima, and the kernel be linear if a variable meets the features. Rows
+    that say nothing, and entries of variables that occur nowhere, are left out.
     """
-    variables = problem.variables
-    lifting = Lifting(variables)
+    # Until the end, each value of an atom has a column of its own, like a variable.
+    functions = tuple(dict.fromkeys(s for e in problem.expressions for s in atoms.functions_in(e)))
+    variables = (*problem.variables, *functions)
+    lifting = Lifting(problem.variables)
 
     def lifted(linear: Expr, rows: tuple[Index, ...]) -> Expr:
-        return lifting.lifted(without_linear_kernel(linear, binding), rows)
+        curved = holding(linear, *functions)
+        return lifting.lifted(without_linear_kernel(linear - curved, binding), rows) + curved
 
     def parts(expr: Expr, indices: tuple[Index, ...] = ()) -> _Parts:
         if (found := as_squares(expr, variables)) is None:
@@ -61,10 +66,11 @@ def assemble(problem: Problem, binding: Binding) -> Program:
     families = [parts(c.violation, c.indices) for c in problem.constraints]
     families += [_Parts(c.indices, (), c.violation, Expr()) for c in lifting.definitions]
     constraints = (*problem.constraints, *lifting.definitions)
-    numbers = Coefficients((*variables, *lifting.auxiliary), binding)
+    numbers = Coefficients((*problem.variables, *lifting.auxiliary, *functions), binding)
     with np.errstate(all="ignore"):
         rows = [_rows(c, family, numbers) for c, family in zip(constraints, families, strict=True)]
         program = _stacked(objective, constraints, rows, numbers)
+        program = with_curves(program, functions, numbers)
     _require_finite(program)
     program = _without_idle_columns(program, numbers)
     return replace(program, auxiliary=lifting.auxiliary, sign=problem.sign)
@@ -127,10 +133,14 @@ def _stacked(
 
 def _without_idle_columns(program: Program, numbers: Coefficients) -> Program:
     used = program.cost != 0
-    for matrix in (program.factor, program.matrix, program.forms):
+    arguments = (curve.matrix for curve in program.curves)
+    for matrix in (program.factor, program.matrix, program.forms, *arguments):
         used[matrix.indices] = True
     columns, start = {}, 0
     for variable, size in numbers.sizes.items():
+        if variable.function:
+            used[start:] = False
+            break
         shape, entries = numbers.binding.shape(variable.axes), used[start : start + size]
         before = int(used[:start].sum())
         columns[variable] = Block(variable.axes, shape, np.flatnonzero(entries), before)
@@ -142,11 +152,13 @@ def _without_idle_columns(program: Program, numbers: Coefficients) -> Program:
         matrix=program.matrix[:, used],
         forms=program.forms[:, used],
         columns=columns,
+        curves=tuple(replace(c, matrix=c.matrix[:, used]) for c in program.curves),
     )
 
 
 def _require_finite(program: Program) -> None:
     matrices = (program.factor, program.matrix, program.forms, program.loading)
+    matrices += tuple(curve.matrix for curve in program.curves)
     vectors = (program.cost, program.constant, *(matrix.data for matrix in matrices))
     if not all(np.all(np.abs(vector) < 1e150) for vector in vectors):
         raise DataError(

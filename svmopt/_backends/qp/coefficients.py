@@ -69,13 +69,19 @@ class Coefficients:
                 blocks[variable] += matrix
         return sparse.hstack(list(blocks.values()), format="csr")
 
-    def root(self, square: Square, rows: tuple[Index, ...] = ()) -> Sparse:
+    def affine(self, expr: Expr, rows: tuple[Index, ...]) -> Sparse:
+        """The same, with the constant as a last column."""
+        constant = sparse.csr_array(self.constant(expr, rows)[:, None])
+        return sparse.hstack([self.linear(expr, rows), constant], format="csr")
+
+    def root(self, square: Square, rows: tuple[Index, ...] = (), *, affine: bool = False) -> Sparse:
         """R, such that the square at each of `rows` is ‖Rx‖² over one block of R's rows."""
+        matrix = self.affine if affine else self.linear
         outer = (*rows, *square.over)
         roots = np.sqrt(self.weights(square.weight, outer))
         if square.metric is None:
-            return diagonal(roots) @ self.linear(square.form, outer)
-        form = self.linear(square.form, (*outer, square.metric.indices[0]))
+            return diagonal(roots) @ matrix(square.form, outer)
+        form = matrix(square.form, (*outer, square.metric.indices[0]))
         symbol = square.metric.symbol
         kernel = symbol.kind is Kind.KERNEL
         factor = kernel_factor(self.binding) if kernel else semidefinite_factor(self._array(symbol))

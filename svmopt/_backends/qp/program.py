@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from svmopt._algebra import Symbol
+from svmopt._backends.qp.curves import Curve
 from svmopt._evaluate import Values
 
 Sparse: TypeAlias = Any  # a float64 scipy.sparse.csr_array
@@ -57,7 +58,7 @@ class Program:
 
     g(x) = matrix·x + constant + loading·pooling·(forms·x)². Each row of `pooling` adds up squares
     of the linear `forms` to a squared norm, and `loading` weighs those norms in each row of g. So
-    rows that share a norm, as all of SVDD's do, share one cone.
+    rows that share a norm, as all of SVDD's do, share one cone. `curves` add atoms to both.
 
     `columns` is keyed by variable, and `rows` is in the order of the problem's constraints. Each
     of `auxiliary` is a variable that stands for a long sum, and the last rows define them.
@@ -80,6 +81,7 @@ class Program:
     row_names: tuple[str, ...] = ()
     sign: int = 1
     side: str = "primal"
+    curves: tuple[Curve, ...] = ()
 
     def variables(self, x: np.ndarray) -> Values:
         own = (variable for variable in self.columns if variable not in self.auxiliary)
@@ -105,22 +107,32 @@ class Program:
     def has_quadratic_rows(self) -> bool:
         return bool(self.loading.nnz)
 
+    @property
+    def needs_cones(self) -> bool:
+        return self.has_quadratic_rows or bool(self.curves)
+
     def gradient(self, x: np.ndarray) -> np.ndarray:
+        """Of the objective, without its curves."""
         return self.factor.T @ (self.factor @ x) + self.cost
 
     def violation(self, x: np.ndarray) -> np.ndarray:
         """g(x)."""
         squares = self.loading @ (self.pooling @ (self.forms @ x) ** 2)
-        return self.matrix @ x + self.constant + squares
+        curved = sum(c.loading @ c.local(x).value for c in self.curves if c.loading.nnz)
+        return self.matrix @ x + self.constant + squares + curved
 
     def with_rows(self, matrix: Sparse, constant: np.ndarray, equal: bool = False) -> Program:
-        no_squares = sparse.csr_array((len(constant), self.loading.shape[1]))
+        def extended(loading: Sparse) -> Sparse:
+            nothing = sparse.csr_array((len(constant), loading.shape[1]))
+            return sparse.vstack([loading, nothing], format="csr")
+
         return replace(
             self,
             matrix=sparse.vstack([self.matrix, matrix], format="csr"),
             constant=np.append(self.constant, constant),
             equal=np.append(self.equal, np.full(len(constant), equal)),
-            loading=sparse.vstack([self.loading, no_squares], format="csr"),
+            loading=extended(self.loading),
+            curves=tuple(replace(curve, loading=extended(curve.loading)) for curve in self.curves),
         )
 
 

@@ -39,7 +39,7 @@ class StandardForm:
         path = Path(path)
         formats = {".npz": self._npz, ".mps": self._mps}
         if path.suffix.lower() not in formats:
-            raise OptionError("The file's name must end in .npz or .mps.", Place(str(path)))
+            raise OptionError("The file's name must end in .npz, .mps or .cbf.", Place(str(path)))
         content = formats[path.suffix.lower()]()
         with replacing(path) as file:
             file.write(content)
@@ -90,10 +90,11 @@ class StandardForm:
 def standard_form(program: Program) -> StandardForm:
     """A row of the primal has its multiplier's name. Those of a dual are numbered from c0."""
     equal = program.equal
-    if program.has_quadratic_rows:
+    if program.needs_cones:
         raise UnsupportedError(
-            "This problem has a quadratic constraint, and the standard form has only linear ones.",
-            advice=f"Try {option('side', 'dual')}, or to_cvxpy in Python.",
+            "This problem has a quadratic constraint or needs other cones, and the standard form "
+            "has only linear constraints.",
+            advice=f"Try {option('side', 'dual')}, or export it as .cbf.",
         )
     lengths = np.diff(program.factor.indptr).astype(float)
     count = min(len(program.cost) ** 2, np.sum(lengths**2))
@@ -110,7 +111,7 @@ def standard_form(program: Program) -> StandardForm:
         A=program.matrix[equal],
         b=0.0 - program.constant[equal],
         sign=program.sign,
-        variables=tuple(n for v, block in program.columns.items() for n in _names(v.name, block)),
+        variables=tuple(column_names(program)),
         inequalities=tuple(rows[~equal].tolist()),
         equalities=tuple(rows[equal].tolist()),
         side=program.side,
@@ -126,6 +127,10 @@ def joined_solution(
     multipliers[~equal] = _vector("z", z, int(np.sum(~equal)), "inequality")
     multipliers[equal] = _vector("y", y, int(np.sum(equal)), "equality")
     return PrimalDual(columns, multipliers)
+
+
+def column_names(program: Program) -> list[str]:
+    return [name for v, block in program.columns.items() for name in _names(v.name, block)]
 
 
 def _names(title: str, block: Block) -> list[str]:

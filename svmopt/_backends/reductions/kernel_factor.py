@@ -14,6 +14,8 @@ from svmopt._duality import Obstacle
 from svmopt._errors import UnsupportedError
 from svmopt._evaluate import Point, evaluate_definitions
 
+_ROUNDING = 1e-12
+
 
 @dataclass(frozen=True)
 class KernelFactor:
@@ -21,6 +23,7 @@ class KernelFactor:
 
     The multipliers give c. Without them, or with `own_weights`, c is then corrected so that
     Fᵀc = w: a primal solver must be judged on its own w, and not on one rebuilt from multipliers.
+    So it is where atoms stand between the two, and may divide by 0.
     """
 
     own_weights: bool = False
@@ -41,19 +44,22 @@ class KernelFactor:
     def _expand(self, factored: Instance, point: Point) -> Point:
         derivation, binding = factored.derivation, factored.binding
         known, expansions = point.values, {}
+        is_trusted = not self.own_weights and getattr(derivation.dual, "is_quadratic", False)
         if all(p.multiplier.name in known for p in derivation.lagrangian.pairings):
             expansions = evaluate_definitions(derivation.recovery.expansions, binding, known)
-        for weight in (v for v in derivation.epigraph.problem.variables if FEATURE in v.axes):
-            if weight.name in expansions and not self.own_weights:
+        for vector in (v for v in derivation.wolfe_dual.written.variables if FEATURE in v.axes):
+            if vector.name not in known or (vector.name in expansions and is_trusted):
                 continue
-            axis = weight.axes.index(FEATURE)
+            axis, given = vector.axes.index(FEATURE), known[vector.name]
             zeros = np.zeros(
-                binding.shape(tuple(SAMPLE if a == FEATURE else a for a in weight.axes))
+                binding.shape(tuple(SAMPLE if a == FEATURE else a for a in vector.axes))
             )
-            coefficients = expansions.get(weight.name, zeros)
-            missing = known[weight.name] - binding.space.combine(coefficients, axis)
-            if missing.any():
+            coefficients = expansions.get(vector.name, zeros)
+            missing = given - binding.space.combine(coefficients, axis)
+            if not np.linalg.norm(missing) <= np.linalg.norm(given) and not self.own_weights:
+                coefficients, missing = zeros, given
+            if np.linalg.norm(missing) > _ROUNDING * np.linalg.norm(given) * (not self.own_weights):
                 step = np.linalg.lstsq(dense(binding.features).T, np.moveaxis(missing, axis, 0))[0]
                 coefficients = coefficients + np.moveaxis(step, 0, axis)
-            expansions[weight.name] = coefficients
+            expansions[vector.name] = coefficients
         return Point({**known, **expansions}, frozenset(expansions))

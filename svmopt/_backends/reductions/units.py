@@ -41,6 +41,9 @@ class Units:
             constant=program.constant * self.rows,
             forms=diagonal(program.pooling.T @ norms) @ program.forms @ columns,
             loading=loading @ diagonal(norms**-2),
+            curves=tuple(
+                c.in_units(self.columns, self.rows, self.objective) for c in program.curves
+            ),
         )
         return scaled, self.invert
 
@@ -83,6 +86,7 @@ class Equilibration:
         program = self.program
         size = np.abs(x / self._columns).max(initial=0)
         value = np.sum((program.factor @ x) ** 2) + np.abs(program.cost) @ np.abs(x)
+        value += sum(np.nansum(abs(c.cost * c.local(x).value)) for c in program.curves)
         if not (1e-100 < size < 1e100 and 1e-200 < value < 1e200):
             return self.guessed()
         return self._units(size, value / np.sqrt(max(1, len(self._rows))))

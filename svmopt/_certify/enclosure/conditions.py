@@ -1,7 +1,8 @@
 """What each end of the enclosure must meet, read off the Lagrangian."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import product
 
 import sympy
 
@@ -16,6 +17,7 @@ from svmopt._algebra import (
     Kind,
     Symbol,
     atom,
+    atoms,
     standard_indices,
     support,
     total,
@@ -23,9 +25,19 @@ from svmopt._algebra import (
 from svmopt._certify.enclosure.rows import NoProof
 from svmopt._certify.enclosure.system import System, at_most_zero, equal_to_zero, system_of
 from svmopt._certify.equations import diagonal_of
-from svmopt._duality import Lagrangian, gradient, holding, without_kernel
-from svmopt._evaluate import coefficients_of_samples, in_coefficients
+from svmopt._duality import (
+    Lagrangian,
+    conjugates_at_multipliers,
+    domain_constraints,
+    gradient,
+    holding,
+    solve_for,
+    without_kernel,
+    without_matrix,
+)
+from svmopt._evaluate import against_samples, coefficients_of_samples, in_coefficients
 
+_LEAST_SCALE = ONE / 2**100
 _ROW, _COLUMN = Index(SAMPLE, "%coefficient"), Index(FEATURE, "%column")
 _FEATURES = Symbol("#features", (SAMPLE, FEATURE), Kind.FEATURES)
 
@@ -49,6 +61,8 @@ class Conditions:
     dual: the signs of the multipliers, and ∂L/∂v = 0 for all but the `diagonal` variables.
     quadratic: the terms of L that are quadratic in the `diagonal` variables.
     coupled: ∂L/∂v for each other variable in which L is curved. `dual` has those as unknowns.
+    polynomial: the objective without atoms and their variables. `priced` lacks those too.
+    conjugates: those of the atoms, in the multipliers. `dual` has their constraints.
     """
 
     objective: Expr
@@ -60,6 +74,8 @@ class Conditions:
     diagonal: tuple[Diagonal, ...]
     quadratic: Expr
     coupled: tuple[Definition, ...]
+    polynomial: Expr
+    conjugates: Expr
 
 
 @lru_cache(maxsize=128)
@@ -74,7 +90,13 @@ def conditions_of(
 
     `has_low_rank` says that K is XXᵀ, with fewer features than samples.
     """
-    expanded = frozenset(v.name for v in variables if features and FEATURE in v.axes)
+    held = (*variables, *(pairing.multiplier for pairing in lagrangian.pairings))
+    expanded = frozenset(v.name for v in held if features and FEATURE in v.axes)
+    whole = lagrangian.value.select(lambda term: term.coefficient not in zeros)
+    conjugates, of_atoms = conjugates_at_multipliers(whole)
+
+    def polynomial(expr: Expr) -> Expr:
+        return expr - holding(expr, *of_atoms, *atoms.functions_in(expr))
 
     def plain(expr: Expr) -> Expr:
         expr = expr.select(lambda term: term.coefficient not in zeros)
@@ -101,16 +123,24 @@ def conditions_of(
         # (1 + y_i) ξ_i = 0 says nothing of the other class, and must not be solved for all of ξ.
         return equal_to_zero(violation, constraint.where * support(constraint.violation))
 
-    if features and any(FEATURE in p.multiplier.axes for p in lagrangian.pairings):
+    pairings = [against_samples(p, features) if features else p for p in lagrangian.pairings]
+    if features and any(FEATURE in p.multiplier.axes for p in pairings):
         raise NoProof("a constraint holds for each coordinate of the feature space")
     unknowns = tuple(map(own, variables))
-    rows = tuple(row(pairing.constraint) for pairing in lagrangian.pairings)
-    equations = [at_most_zero(-p.atom) for p in lagrangian.pairings if p.signed]
+    rows = [_without_metric(row(p.constraint), of_atoms) for p in lagrangian.pairings]
+    rows += map(row, _domain(lagrangian.value))
+    equations = [at_most_zero(-p.atom) for p in pairings if p.signed]
+    equations += (row(constraint) for each in conjugates for constraint in each.domain)
+    stated = (e for each in conjugates for e in (each.value, *(c.violation for c in each.domain)))
+    equations += (row(c) for expr in stated for c in _domain(expr) if c.rhs)
+    value = polynomial(lagrangian.value)
     diagonal, coupled = [], []
     for variable, unknown in zip(variables, unknowns, strict=True):
-        slope = gradient(lagrangian.value, variable)
+        if variable in of_atoms:
+            continue
+        slope = gradient(value, variable)
         equation = _without_kernel(entries(slope), unknown, unknowns, has_low_rank)
-        own_slope = gradient(plain(lagrangian.value), unknown)
+        own_slope = gradient(plain(value), unknown)
         if not holding(equation, *unknowns):
             equations.append(equal_to_zero(own_slope))
         elif (curvature := diagonal_of(equation, unknown, unknowns)) is not None:
@@ -122,9 +152,9 @@ def conditions_of(
     # The multiplier of a quadratic constraint stays as it is where it would multiply an unknown.
     curved = tuple(definition.symbol for definition in coupled)
     bilinear = total(holding(equation.lhs, *curved) for equation in equations).symbols
-    multipliers = (p.multiplier for p in lagrangian.pairings if p.multiplier not in bilinear)
+    multipliers = (p.multiplier for p in pairings if p.multiplier not in bilinear)
     apart = [each.variable for each in diagonal]
-    needed = tuple(map(_in_features, rows)) if has_low_rank else rows
+    needed = tuple(map(_in_features, rows) if has_low_rank else rows)
     primal = system_of(needed, unknowns)
     slacks = {each.unknown for each in primal.slacks if each.unknown.axes}
     return Conditions(
@@ -132,12 +162,29 @@ def conditions_of(
         unknowns,
         primal,
         system_of(needed, tuple(v for v in unknowns if v not in slacks)),
-        tuple(zip((p.multiplier for p in lagrangian.pairings), rows, strict=True)),
+        tuple((p.multiplier, row(p.constraint.map(polynomial))) for p in pairings),
         system_of(tuple(equations), (*multipliers, *curved)),
         tuple(diagonal),
-        plain(lagrangian.value).select(lambda term: term.degree(apart) == 2),
+        plain(value).select(lambda term: term.degree(apart) == 2),
         tuple(coupled),
+        polynomial(plain(lagrangian.objective)),
+        plain(total(each.value for each in conjugates)),
     )
+
+
+def _domain(expr: Expr) -> list[Constraint]:
+    """Where the atoms are finite. A scale keeps clear of 0, as rounding would be divided by it."""
+    arguments, scales = domain_constraints(expr)
+    return [*arguments, *(replace(scale, rhs=_LEAST_SCALE) for scale in scales)]
+
+
+def _without_metric(row: Constraint, of_atoms: tuple[Symbol, ...]) -> Constraint:
+    """Mu = Mv, which names the argument of √(uᵀMu), holds if u = v. M may be singular."""
+    for index, kind in product(row.indices, (Kind.KERNEL, Kind.SEMIDEFINITE)):
+        inner = without_matrix(row.lhs, kind, index, index)
+        if inner and row.relation == "=" and any(solve_for(inner, v) for v in of_atoms):
+            return replace(row, lhs=inner)
+    return row
 
 
 def _in_features(row: Constraint) -> Constraint:

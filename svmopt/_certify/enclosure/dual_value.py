@@ -14,11 +14,14 @@ def dual_value(conditions: Conditions, at: BallEvaluator) -> Ball:
     """min_v L(v, λ), at multipliers λ near these that have the right signs and keep it finite.
 
     L is quadratic in v. If ∇L(v + δ) = 0, then the minimum is L(v) + ½ ∇L(v)ᵀδ, which is also
-    L(v) − ½ δᵀHδ. Near the optimum δ is small, so neither form cancels digits.
+    L(v) − ½ δᵀHδ. Near the optimum δ is small, so neither form cancels digits. The variables
+    of atoms are no part of that: over them, L is least at minus the atoms' conjugates.
     """
     stationary = feasible_near(conditions.dual, _with_curvature(conditions, at))
     priced = stationary.moved({d.symbol.name: at[d.symbol] for d in conditions.coupled})
-    value = at.ball(conditions.objective)
+    value = at.ball(conditions.polynomial)
+    if conditions.conjugates:
+        value -= priced.ball(conditions.conjugates)
     for multiplier, row in conditions.priced:
         value += _inner(priced[multiplier], values_of(row, at))
     for slope in conditions.coupled:

@@ -17,6 +17,8 @@ from svmopt._certify.enclosure.system import System
 from svmopt._duality import Assumption, Derivation, Lagrangian, Pairing, variables_in
 from svmopt._evaluate import Ball, BallEvaluator, Evaluator, squares_and_rest
 
+_LARGEST = 1e120  # above this, a value may only stand for one that lies outside an atom's domain
+
 
 @dataclass(frozen=True)
 class End:
@@ -202,7 +204,7 @@ def _rounded_up(compute: Callable[[], Ball]) -> End:
         with np.errstate(all="raise"):
             ball = compute()
             high = ball.high.item()
-            if not math.isfinite(bound := float(high)):
+            if not abs(bound := float(high)) < _LARGEST:
                 raise OverflowError
     except NoProof as error:
         return _missing(str(error))
@@ -216,6 +218,8 @@ def _rounded_up(compute: Callable[[], Ball]) -> End:
 def _is_affordable_exactly(conditions: Conditions, at: Evaluator) -> bool:
     binding, (n, d) = at.binding, at.binding.features.shape
     if binding.kernel.name not in ("linear", "poly", "precomputed"):
+        return False
+    if any(symbol.function for symbol in binding.symbols):
         return False
     exprs = (conditions.objective, *(row.lhs for _, row in conditions.priced))
     terms = (term for expr in exprs for part in expr.parts for term in part.terms)

@@ -18,6 +18,7 @@ from svmopt._certify.enclosure.rows import (
     stacked_values,
     stepped,
 )
+from svmopt._certify.enclosure.system import with_selectors_as_maps
 from svmopt._evaluate import Ball, BallEvaluator
 from svmopt._evaluate.balls import LEAST_RADIUS, UNIT_ROUNDOFF
 
@@ -66,7 +67,8 @@ def _is_implied(row: Constraint, at: BallEvaluator) -> np.ndarray:
 
 @lru_cache(maxsize=256)
 def _cancelling_axes(row: Constraint) -> list[int]:
-    return [p for p, index in enumerate(row.indices) if not (row.where * row.lhs).summed([index])]
+    whole = with_selectors_as_maps(row.where * row.lhs)
+    return [place for place, index in enumerate(row.indices) if not whole.summed([index])]
 
 
 @np.errstate(all="ignore")

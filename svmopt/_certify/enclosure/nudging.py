@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svmopt._algebra import Expr, Symbol
+from svmopt._algebra import Expr, Symbol, atom, total
 from svmopt._certify.constants import AMPLE_ROOM, MAX_NUDGED_UNKNOWNS, SAFETY
 from svmopt._certify.enclosure.rows import (
     NoProof,
@@ -17,7 +17,7 @@ from svmopt._certify.enclosure.rows import (
     stepped,
 )
 from svmopt._certify.enclosure.system import System
-from svmopt._evaluate import Ball, BallEvaluator
+from svmopt._evaluate import Ball, BallEvaluator, partial_derivative
 from svmopt._evaluate.balls import UNIT_ROUNDOFF
 
 
@@ -62,7 +62,8 @@ def rescaled(system: System, at: BallEvaluator) -> tuple[float, BallEvaluator]:
 @lru_cache(maxsize=256)
 def _rate(expr: Expr, *unknowns: Symbol) -> Expr:
     """The derivative of expr((1 + ε)·unknowns) in ε."""
-    return Expr(t._replace(coefficient=t.coefficient * t.degree(unknowns)) for t in expr.terms)
+    slopes = ((unknown, *partial_derivative(expr, unknown)) for unknown in unknowns)
+    return total((slope * atom(v, *own)).summed(own) for v, slope, own in slopes)
 
 
 @np.errstate(all="ignore")

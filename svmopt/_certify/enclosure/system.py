@@ -24,6 +24,8 @@ from svmopt._algebra import (
 from svmopt._duality import holding, variables_in
 from svmopt._duality.linear import solve_for
 
+_SELECTOR = "#selector"
+
 
 @dataclass(frozen=True)
 class Entrywise:
@@ -161,11 +163,21 @@ def _selected(row: Constraint, unknown: Symbol) -> tuple[Definition, Selector] |
     entry, slope = atom(unknown, *indices), own.terms[0].coefficient
     if len(summed) != 1 or own != entry.summed(summed) * slope:
         return None
-    selector = Symbol(f"#selector {unknown.name}", unknown.axes)
+    selector = Symbol(f"{_SELECTOR} {summed[0].axis} {unknown.name}", unknown.axes)
     value = entry - atom(selector, *indices) * row.lhs / slope
     return Definition(unknown, indices, value), Selector(
         selector, unknown, indices.index(summed[0])
     )
+
+
+def with_selectors_as_maps(expr: Expr) -> Expr:
+    """As a map, a selector that picks along its second axis sums to 1 in the normal form."""
+    found = (s for s in expr.symbols if len(s.axes) == 2 and s.axes[0] != s.axes[1])
+    found = (s for s in found if s.name.startswith(f"{_SELECTOR} {s.axes[1]} "))
+    maps = (
+        Definition.of(s, atom(s._replace(kind=Kind.MAP), *standard_indices(s.axes))) for s in found
+    )
+    return substitute(expr, *maps)
 
 
 def _entrywise(row: Constraint, unknown: Symbol) -> Entrywise | None:
@@ -175,7 +187,7 @@ def _entrywise(row: Constraint, unknown: Symbol) -> Entrywise | None:
         return None
     slope = Expr(t._replace(factors=tuple(f for f in t.factors if f != entry)) for t in own.terms)
     others = tuple(index for index in row.indices if index not in indices)
-    if variables_in(slope):
+    if variables_in(slope) or unknown in (row.lhs - own).symbols:
         return None
     return Entrywise(unknown, slope, row.lhs - own, row.where, indices + others)
 

@@ -10,7 +10,7 @@ from svmopt._duality.compact.pairs import merged
 from svmopt._duality.compact.removal import removed
 from svmopt._duality.compact.residuals import with_residuals, without_residuals
 from svmopt._duality.compact.result import CompactDual
-from svmopt._duality.kernel import kernel_dual, kernel_symbol
+from svmopt._duality.kernel import in_kernel, kernel_symbol
 from svmopt._duality.naming import UnusedLetters
 from svmopt._duality.steps import Derivation, Dual
 
@@ -49,7 +49,7 @@ def kernel_form(derivation: Derivation, problem: Problem) -> Problem | None:
     """A compact dual with the kernel for its inner products, if that leaves no features."""
     primal = derivation.epigraph.problem
     kernel = kernel_symbol(primal, UnusedLetters(primal))
-    result = kernel_dual(Dual(problem, problem, problem.objective, (), ()), kernel)
+    result = in_kernel(Dual(problem, problem, problem.objective, (), ()), kernel)
     return result.statement if isinstance(result, Dual) else None
 
 

@@ -1,5 +1,6 @@
 """What a problem asks of each sample, or of each pair, in its constraints and squared losses."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ import sympy
 from svmopt._algebra import (
     QUERY,
     SAMPLE,
+    Constraint,
     Definition,
     Expr,
     Factor,
@@ -18,8 +20,11 @@ from svmopt._algebra import (
     Symbol,
     Term,
     as_squares,
+    atom,
+    atoms,
     cases,
     derivative,
+    is_nonnegative,
     product,
     sets,
     substitute,
@@ -27,7 +32,8 @@ from svmopt._algebra import (
     total,
 )
 from svmopt._algebra.sources import TARGETS
-from svmopt._duality.linear import solve_for
+from svmopt._duality.composition import atoms_of, call_of
+from svmopt._duality.linear import holding, solve_for, variables_in
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,15 @@ class Demands:
 
     @cached_property
     def _constraints(self) -> list[Demand]:
-        return [Demand(-c.violation, c.where, c.relation == "=") for c in self.problem.constraints]
+        return list(map(self._demand, self.problem.constraints))
+
+    def _demand(self, constraint: Constraint) -> Demand:
+        """An equality that names the argument of a monotone loss asks for a small loss."""
+        for call in map(call_of, atoms_of(self.problem)) if constraint.relation == "=" else ():
+            for variable in (v for each in call.arguments for v in variables_in(each.form)):
+                if call.growth and (named := solve_for(constraint.violation, variable)):
+                    return Demand(named.value * -call.growth, constraint.where)
+        return Demand(-constraint.violation, constraint.where, constraint.relation == "=")
 
     @cached_property
     def _squares(self) -> list[Demand]:
@@ -85,6 +99,21 @@ class Demands:
         yield self.by_squares
         yield list(_on_one_sample(self._with_scores_put_in()))
         yield list(filter(None, map(_inside_sum, self._constraints + self._squares)))
+        yield list(self._of_likelihood())
+
+    def _of_likelihood(self) -> Iterator[Demand]:
+        """In Σ log(1 + exp f_i) − y_i f_i, only the term that is linear in f has the label."""
+        gain = self.problem.objective * -self.problem.sign
+        labels = self.problem.of_kind(Kind.LABEL, Kind.CLASSES) if atoms_of(self.problem) else ()
+        for label, demand in itertools.product(labels, self.by_constraints):
+            indices = (QUERY, *(demand.value.free - {QUERY}))
+            if tuple(index.axis for index in indices) == label.axes:
+                slope = derivative(holding(gain, label), label, indices)
+                factor = atoms.proportion(slope, demand.value)
+                if factor and (sign := next((s for s in (1, -1) if is_nonnegative(factor * s)), 0)):
+                    score = demand.value * sign
+                    own = (score * atom(label, *indices)).summed(indices[1:])
+                    yield Demand(own - score if indices[1:] else own, demand.where)
 
     def on_pairs(self) -> list[Demand]:
         """These keep their own indices: one of pairs, or two of samples."""

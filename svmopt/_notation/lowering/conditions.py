@@ -41,6 +41,13 @@ _LABEL_TESTS: dict[tuple[str, int | None], int] = {
     **{("=", 1): 1, ("!=", -1): 1, (">", 0): 1, (">=", 0): 1},
     **{("=", -1): -1, ("!=", 1): -1, ("<", 0): -1, ("<=", 0): -1},
 }
+_BINARY_TESTS: dict[tuple[str, int | None], int] = {
+    ("=", 1): 1,
+    ("!=", 0): 1,
+    (">", 0): 1,
+    ("=", 0): -1,
+    ("!=", 1): -1,
+}
 _ORDERS = {">=": (1, 0), ">": (1, 1), "<=": (-1, 0), "<": (-1, 1)}
 
 
@@ -246,7 +253,8 @@ class _Conditions:
 
     def _comparison(self, relation: str, left: Meaning, right: Meaning) -> Condition | None:
         first, second = self._label(left), self._label(right)
-        if first and (sign := _LABEL_TESTS.get((relation, tree.integer(right)))):
+        tests = _BINARY_TESTS if name_of(left) in self.table.from_zero else _LABEL_TESTS
+        if first and (sign := tests.get((relation, tree.integer(right)))):
             return lambda: first(sign)
         if first and second and relation in ("<", ">"):
             upper = _ORDERS[relation][0]

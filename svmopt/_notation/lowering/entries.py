@@ -55,6 +55,8 @@ class Entries:
         whole = Tensor(
             lambda *indices: atom(table.symbol(name, node.at), *indices), table.axes[name]
         )
+        if name in table.from_zero:
+            whole = whole.map(lambda label: (1 + label) / 2)
         return self.indexed(change(whole), node)
 
     def _numbered(self, node: Ref) -> Tensor | None:

@@ -18,6 +18,7 @@ from svmopt._algebra import (
     Index,
     Kind,
     absolute,
+    atoms,
     constant,
     delta,
     is_nonnegative,
@@ -30,6 +31,7 @@ from svmopt._notation.lowering.axes import Axis, Slot
 from svmopt._notation.lowering.conditions import Condition, condition
 from svmopt._notation.lowering.ends import without_infinity
 from svmopt._notation.lowering.entries import Entries
+from svmopt._notation.lowering.piecewise import piecewise
 from svmopt._notation.lowering.places import Slots
 from svmopt._notation.lowering.symbols import SymbolTable
 from svmopt._notation.lowering.tensors import (
@@ -43,7 +45,7 @@ from svmopt._notation.lowering.tensors import (
 from svmopt._notation.meaning import tree
 from svmopt._notation.meaning.conventions import EUCLIDEAN_ORDERS
 from svmopt._notation.meaning.reach import bound_letters
-from svmopt._notation.meaning.tree import Meaning, Ref, name_of, unwrapped
+from svmopt._notation.meaning.tree import Meaning, Ref, name_of, sides_of, unwrapped
 from svmopt._notation.syntax.nodes import (
     Add,
     Chain,
@@ -57,6 +59,7 @@ from svmopt._notation.syntax.nodes import (
 from svmopt._notation.tex.source import ReadingError
 
 _MAX_POWER = 8
+_FUNCTIONS = {"exp": atoms.exp, "log": atoms.logarithm_of, "ln": atoms.logarithm_of}
 
 
 @dataclass(frozen=True)
@@ -230,6 +233,8 @@ class Lowering:
         is_length = isinstance(base, tree.Abs) or (
             isinstance(base, tree.Norm) and base.order in EUCLIDEAN_ORDERS
         )
+        if tree.is_builtin(base, "sqrt") and exponent == 2:
+            return self.tensor(base.arguments[0])
         if is_length and exponent % 2 == 0:
             squares = self._raised(self.tensor(base.children[0]), 2, node, entries=True)
             return self._raised(squares.total(node.at), exponent // 2, node)
@@ -243,6 +248,9 @@ class Lowering:
 
         def power(value: Expr) -> Expr:
             factor = value if exponent >= 0 else value.inverse()
+            is_high = exponent > 2 and value.has(Kind.VARIABLE)
+            if value and self.table.takes_atoms and (factor is None or is_high):
+                return atoms.power_of(value, constant(exponent))
             if factor is None:
                 raise refusals.divisor(node, value)
             if exponent < 0:
@@ -255,30 +263,48 @@ class Lowering:
         return base.map(power)
 
     def _real_power(self, base: Tensor, exponent: Tensor, node: Meaning) -> Tensor:
-        """Roots of parameters, and 10^{-9}."""
+        if len(base.axes) == 2:
+            raise refusals.MATRIX_POWER.of(node, bind=option("bind"))
 
         def power(values: list[Expr]) -> Expr:
-            value, order = (one.scalar for one in values)
-            if (
-                value is None
-                or order is None
-                or not order.is_Rational
-                or value.is_positive is False
-            ):
+            value, order = values
+            if order.has(Kind.VARIABLE) and not value.has(Kind.VARIABLE) and is_nonnegative(value):
+                made = atoms.exp(order * atoms.log(value))
+            elif order.scalar is None or (value.scalar is not None and value.scalar.is_nonpositive):
                 raise refusals.UNSUPPORTED.of(node, what="power")
-            if max(abs(order.p), order.q) > (100 if value.is_Atom else 2):
-                raise refusals.UNSUPPORTED.of(node, what="power")
-            return times(constant(value**order), ONE, node.at)
+            else:
+                made = atoms.power_of(value, order)
+            if made.scalar is None:
+                self._require_atoms(node, "power")
+            return times(made, ONE, node.at)
 
         return elementwise(power, [base, exponent], node.at)
 
     def _norm(self, node: tree.Norm) -> Tensor:
         inside = self.tensor(node.operand)
+        if node.order == "*":
+            raise refusals.NUCLEAR_NORM.of(node)
+        if node.formula[1:]:
+            raise refusals.UNKNOWN_NORM.of(node)
         if node.order == "1" or not inside.axes:
             return inside.map(_absolute).total(node.at)
         if node.order == "infinity":
             return inside.largest(node.at, signs=(1, -1))
-        raise (refusals.CONE if node.order in EUCLIDEAN_ORDERS else refusals.UNKNOWN_NORM).of(node)
+        self._require_atoms(node, "norm")
+        if node.order in EUCLIDEAN_ORDERS:
+            return self._raised(inside, 2, node, entries=True).total(node.at).map(atoms.length)
+        if not node.formula or (written := self.tensor(node.formula[0])).axes:
+            raise refusals.UNKNOWN_NORM.of(node)
+
+        def entry() -> Expr:
+            indices, order = inside.indices(node.at), written.entry()
+            if order.scalar is None or (order.scalar - 1).is_nonpositive:
+                raise refusals.UNKNOWN_NORM.of(node)
+            return atoms.norm(
+                Branch(inside.entry(*indices), (*indices,), inside.mask(indices)), order
+            )
+
+        return Tensor(entry)
 
     def _extreme(self, node: tree.Extreme | tree.ExtremeOver) -> Tensor:
         """A minimum is the negative of the maximum of the negatives."""
@@ -335,8 +361,11 @@ class Lowering:
         return Tensor(entry, (*(slot.axis for slot in slots), *body.axes))
 
     def _cases(self, node: tree.Cases) -> Tensor:
-        """One value for each class. A last value without a condition takes the rest."""
+        """A value for each class or range. A last value without a condition takes the rest."""
         items = [item for item in node.items if name_of(item) not in ("otherwise", "else")]
+        names = (name for test in items[1::2] for name in test.names())
+        if any(self.table.kinds.get(name) is Kind.VARIABLE for name in names):
+            return self._piecewise(items[::2], items[1::2], node)
         tests = [self.condition([test]) for test in items[1::2]]
 
         def chosen(values: list[Expr]) -> Expr:
@@ -349,10 +378,32 @@ class Lowering:
 
         return elementwise(chosen, [self.tensor(value) for value in items[::2]], node.at)
 
+    def _piecewise(self, values: list[Meaning], tests: list[Meaning], node: Meaning) -> Tensor:
+        self._require_atoms(node, "choice of cases")
+
+        def entry(parts: list[Expr]) -> Expr:
+            sides = iter(parts[len(values) :])
+            chains = [([next(sides) for _ in sides_of(t)], relations_of(t)) for t in tests]
+            return piecewise(parts[: len(values)], chains, node.at)
+
+        if not all(map(relations_of, tests)):
+            raise refusals.misplaced(node)
+        written = (*values, *(side for test in tests for side in sides_of(test)))
+        return elementwise(entry, [self.tensor(part) for part in written], node.at)
+
+    def _require_atoms(self, node: Meaning, what: str) -> None:
+        if not self.table.takes_atoms:
+            raise refusals.UNSUPPORTED.of(node, what=what)
+
     def _builtin(self, node: tree.Builtin) -> Tensor:
-        if node.name not in ("diag", "trace", "sqrt") or len(node.arguments) != 1:
+        if node.name not in ("diag", "trace", "sqrt", *_FUNCTIONS) or len(node.arguments) != 1:
             raise refusals.UNSUPPORTED.of(node, what=node.name)
         inside = self.tensor(node.arguments[0])
+        if node.name in _FUNCTIONS:
+            self._require_atoms(node, node.name)
+            if len(inside.axes) == 2:
+                raise refusals.UNSUPPORTED.of(node, what=f"{node.name} of a matrix")
+            return inside.map(_FUNCTIONS[node.name])
         if node.name == "sqrt":
             return self._real_power(inside, Tensor(lambda: constant(sympy.S.Half)), node)
         if node.name == "diag" and len(inside.axes) == 1:

@@ -13,7 +13,7 @@ from svmopt._notation.meaning.tree import Meaning, Ref, letter_of, name_of, unwr
 from svmopt._notation.syntax.nodes import Add, Chain, Negative, Number, PlusMinus, Product, Times
 from svmopt._notation.tex.source import ReadingError
 
-_SCOPE = "Terms may be linear or quadratic, maxima, absolute values, and 1- or ∞-norms."
+_SCOPE = "Terms may be polynomials, maxima, norms, powers, logarithms and exponentials."
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,10 @@ _beyond = partial(Refusal, kind=UnsupportedError)
 
 UNSUPPORTED = _beyond("The {what} in {term} is not supported. " + _SCOPE)
 PLUS_MINUS = _beyond("± is not supported. Write each sign as a line of its own.")
-CONE = _beyond(
-    "The unsquared 2-norm {term} needs a cone, which is not supported. "
-    "Square it, or use the 1- or ∞-norm."
-)
+NUCLEAR_NORM = _beyond("The nuclear norm {term} needs a semidefinite cone, which is not supported.")
 UNKNOWN_NORM = _beyond(
-    "{term} is not supported. Use the 1-norm, the ∞-norm or the squared 2-norm; "
-    "for a matrix R, write v^T R v and R ⪰ 0."
+    "{term} is not supported. Use a p-norm with p ≥ 1; for a matrix R ⪰ 0, write sqrt(v^T R v); "
+    "and write a mixed norm as a sum of norms."
 )
 MATRIX_POWER = _beyond(
     "{term} is a power or inverse of a matrix. Write the product out, or give the result a name "
@@ -103,7 +100,8 @@ def sketch(node: Meaning) -> str:
             order = (
                 f"_{node.order}" if isinstance(node, tree.Norm | tree.Inner) and node.order else ""
             )
-            return _CIRCUMFIX[type(node)].format(", ".join(parts)) + order
+            inside = parts[:1] if isinstance(node, tree.Norm) else parts
+            return _CIRCUMFIX[type(node)].format(", ".join(inside)) + order
         case tree.Summation():
             parts = parts[:1]
         case tree.Binder(_, letters):

@@ -14,6 +14,7 @@ from svmopt._algebra import (
     Letters,
     Relation,
     Symbol,
+    atoms,
     parameter,
     sets,
     size,
@@ -63,7 +64,15 @@ class ProblemScope:
         ]
         self._symbols = Classification(outline, self._prepared, self._declarations, reading)
         self.table, self.names = self._symbols.table, self._symbols.names
-        self.unlisted = self._symbols.unlisted
+        self.unlisted, self.table.takes_atoms = self._symbols.unlisted, not plain
+
+        for declared in (d for d in self._declarations if d.from_zero):
+            if plain or self.table.kinds.get(declared.name) is not Kind.LABEL:
+                raise ReadingError("Only class labels can lie in {0, 1}.", declared.member.at)
+            self.table.from_zero.add(declared.name)
+            reading.note(
+                f"{declared.name} in {{0, 1}} is written (1 + y)/2, for y = ±1.", declared.member.at
+            )
 
         written, *families = self._prepared.formulas
         objective = Lowering(self.table, {}).tensor(written)
@@ -150,7 +159,7 @@ def _scalar(tensor: Tensor, at: int) -> Expr:
             "add a missing index, or rename a scalar that shares a vector's letter.",
             at,
         )
-    return require_finite(tensor.entry(), at)
+    return atoms.recognised(require_finite(tensor.entry(), at))
 
 
 def _link(pair: list[Tensor], written: str, where: Callable[[], Expr], at: int) -> Link:
@@ -159,15 +168,14 @@ def _link(pair: list[Tensor], written: str, where: Callable[[], Expr], at: int) 
     shape = elementwise(lambda _: ZERO, pair, at)
     if written in ("⪯", "⪰") and len(shape.axes) == 2:
         raise ReadingError(
-            "A semidefinite constraint needs a cone, which is not supported. "
-            "Use ≥ if it is meant entry by entry.",
+            "A semidefinite constraint is not supported. Use ≥ if it is meant entry by entry.",
             at,
             UnsupportedError,
         )
 
     def constraint() -> Constraint:
         indices = shape.indices(at)
-        lhs, rhs = (side.entry(*indices[: len(side.axes)]) for side in pair)
+        lhs, rhs = (atoms.recognised(side.entry(*indices[: len(side.axes)])) for side in pair)
         made = Constraint(lhs, RELATIONS[written], rhs, where() * shape.mask(indices))
         own = {index.axis for index in made.indices if index not in indices}
         if any(index.axis in own for index in indices):

@@ -58,6 +58,8 @@ class SymbolTable:
     rules, shown: how a name's values are found, and the name of its symbol where that differs.
     reached: the axes that a map leads into, as y_i does in b_{y_i}. Any entry may be used.
     is_program: whether this is a general program such as min cᵀx, which has no samples.
+    from_zero: the labels that the text counts as 0 and 1, and not as −1 and +1.
+    takes_atoms: whether a formula may hold more than polynomials and maxima.
     counts: the value of each size letter.
     given: the names that the user supplies, which therefore have no customary meaning.
     """
@@ -78,10 +80,11 @@ class SymbolTable:
         self.ends: Mapping[str, Meaning] = {}
         self.pairs: dict[str, Pairs] = {}
         self.pair_names: dict[str, Axis] = {}
+        self.from_zero: set[str] = set()
         self.set_names: set[str] = set()
         self.given: Collection[str] = ()
         self.set_axes: dict[str, Axis] = {}
-        self.has_hidden_targets = self.is_program = False
+        self.has_hidden_targets = self.is_program = self.takes_atoms = False
         self._has_unlabelled = False
         self._groups: dict[str, tuple[Axis, Axis]] = {}
         self._divisors: dict[sympy.Expr, int] = {}

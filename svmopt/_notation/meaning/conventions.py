@@ -12,7 +12,7 @@ from itertools import pairwise
 from svmopt._algebra import Name
 from svmopt._notation.meaning import tree
 from svmopt._notation.meaning.interpret import FEATURE_MAPS
-from svmopt._notation.meaning.reach import bound_letters
+from svmopt._notation.meaning.reach import bound_letters, free_letters
 from svmopt._notation.meaning.tree import Meaning, Ref, letter_of, name_of, unwrapped
 from svmopt._notation.syntax.nodes import (
     Add,
@@ -94,6 +94,12 @@ def most_indices(uses: Iterable[Ref]) -> dict[str, int]:
 def _is_class_cost(use: Ref) -> bool:
     """`C_{y_i}`, which with two classes is C_+ or C_-."""
     return use.name in ("C", "c") and [bool(index.children) for index in use.indices] == [True]
+
+
+def _is_half(node: Meaning) -> bool:
+    numbers = [part.text for part in node.walk() if isinstance(part, Number)]
+    is_positive = not node.names() and not any(isinstance(part, Negative) for part in node.walk())
+    return is_positive and numbers in (["1", "2"], ["0.5"])
 
 
 def _compares_class(node: Meaning, letters: Collection[str]) -> bool:
@@ -189,14 +195,36 @@ class Conventions:
                 return Ref(f"n_{members[-1]}", at=node.at)
             case tree.Abs(members) if (name := tree.set_name(members)) in self._sets - {""}:
                 return Ref(f"|{name}|", at=node.at)
-            case tree.Norm(operand, order) if order in KERNELS and self._is_function(
-                name_of(operand)
-            ):
-                return replace(node, order="2").map(self.rewritten)  # ‖f‖_K, in the kernel's space
+            case tree.Norm():
+                return self._norm(node).map(self.rewritten)
+            case Product([*earlier, Ref() as f, tree.Paren(Ref("x") as x)]) if self._has_spaces(f):
+                image = Ref(self.mapped.setdefault("phi", "phi"), f.indices + x.indices, at=x.at)
+                inner = tree.Inner(f, image, at=f.at)  # f_m(x) = ⟨f_m, φ_m(x)⟩
+                return replace(node, factors=(*map(self.rewritten, earlier), inner))
             case Product([*earlier, last]):
                 factors = (self._label_matrix(one) or self.rewritten(one) for one in earlier)
                 return replace(node, factors=(*factors, self.rewritten(last)))
         return node.map(self.rewritten)
+
+    def _norm(self, node: tree.Norm) -> Meaning:
+        """‖f‖_K is in the kernel's space. ‖u‖_M and ‖M^{1/2} u‖ are both √(uᵀMu)."""
+        order, vector, metric = node.order, node.operand, None
+        if order[:1] == "H" or (order[:1] in KERNELS and self._is_function(name_of(vector))):
+            return tree.Norm(vector, "2", at=node.at)
+        match unwrapped(vector), node.formula or (Ref(order, at=node.at),) * (order == "K"):
+            case _, [Ref(name) as matrix] if is_capital(name):
+                metric = matrix
+            case Product([tree.Power(Ref() as matrix, half), *rest]), [] if _is_half(half):
+                if is_capital(matrix.name) and order in EUCLIDEAN_ORDERS:
+                    metric, vector = (
+                        matrix,
+                        Product(tuple(rest), at=node.at) if rest[1:] else rest[0],
+                    )
+        if metric is None:
+            return node
+        vector = vector if isinstance(vector, Ref) else tree.Paren(vector, at=node.at)
+        form = Product[Meaning]((tree.Transpose(vector, at=node.at), metric, vector), at=node.at)
+        return tree.Builtin("sqrt", (form,), at=node.at)
 
     def _is_function(self, name: str) -> bool:
         called = map(tree.called_functions, self.formulas)
@@ -258,8 +286,11 @@ class Conventions:
         return len(call.arguments) == 1 and bool(base in FEATURE_MAPS or is_basis)
 
     def _is_family(self, call: tree.Call) -> bool:
-        """φ_m(x) is the m-th of several maps in an inner product, and else the m-th feature."""
-        return bool(call.function.indices) and call in self._vectors
+        """φ_m(x) is the m-th of several maps in an inner product or a norm, or else a feature."""
+        letters = set(map(letter_of, call.function.indices))
+        norms = (n for n in self._nodes if isinstance(n, tree.Norm) and call in n.walk())
+        in_norm = any(letters <= set(free_letters(norm)) for norm in norms)
+        return bool(call.function.indices) and (call in self._vectors or in_norm)
 
     def _argument(self, node: Meaning) -> Meaning:
         inside = unwrapped(node)
@@ -300,6 +331,15 @@ class Conventions:
             f"The function {name}(…) is not defined. Add a line such as "
             f"{name}(u) = …, or write {name} · (…) if it is a product.",
             node.at,
+        )
+
+    def _has_spaces(self, function: Ref) -> bool:
+        """Whether each member of a family of functions has its own space, as ‖f_m‖_{H_m} says."""
+        norms = (node for node in self._nodes if isinstance(node, tree.Norm))
+        return function.name in self.variables and any(
+            name_of(norm.operand) == function.name
+            and [norm.order[1:]] == list(map(letter_of, tree.indices_of(norm.operand)))
+            for norm in norms
         )
 
     def _has_other_x(self, function: str) -> bool:

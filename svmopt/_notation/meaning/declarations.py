@@ -20,6 +20,7 @@ class Declaration:
     member: Meaning
     sizes: tuple[str, ...] = ()
     kind: Kind | None = None
+    from_zero: bool = False  # labels in {0, 1}
 
     @property
     def name(self) -> str:
@@ -76,6 +77,10 @@ def membership(member: Meaning, members: Meaning) -> tuple[list[Declaration], li
             return [Declaration(member, sizes)] if sizes else [], bounds
         case tree.Listing(_, items) if _are_labels(items):
             return [Declaration(member, sizes, Kind.LABEL)], []
+        case tree.Listing(_, items) if (
+            set(map(tree.integer, items)) == {0, 1} and name_of(member) == "y"
+        ):
+            return [Declaration(member, sizes, Kind.LABEL, from_zero=True)], []
         case tree.Listing(_, [Chain([".."], [_, last]), *_]):
             return [Declaration(member, (letter_of(last),), Kind.CLASSES)], []
         case _ if Name.of(name_of(members)).base in VECTOR_SPACES:

@@ -77,9 +77,10 @@ class Grouping:
         samples = {use.indices for use in vectors if use.name == "x"}
         memberships = (node.children for node in nodes if relations_of(node) == ("in",))
         of_samples = {g for i, among in memberships if (i,) in samples for g in free_letters(among)}
-        # Nobody takes the 1- or ∞-norm of one entry.
+        # Nobody takes the norm of one entry, unless it is squared.
+        squared = [unwrapped(node.base) for node in nodes if isinstance(node, tree.Power)]
         norms = (node for node in nodes if isinstance(node, tree.Norm))
-        in_norms = [norm.operand for norm in norms if norm.order in ("1", "infinity")]
+        in_norms = [n.operand for n in norms if n.order in ("1", "infinity") or n not in squared]
         for use in (use for use in vectors if use.name in whole and len(use.indices) == 1):
             letter = (free_letters(use) or ["j"])[0]
             if letter in of_samples and use.name in self.variables:

@@ -143,6 +143,8 @@ class _Interpreter:
     def _scripted(self, node: layout.Scripted) -> Meaning:
         first, *others = node.scripts
         match node.base, first:
+            case Identifier("e"), layout.Superscript([item]) if not others and self._is_power(item):
+                return tree.Builtin("exp", (self.meaning(item),)).placed(node)
             case Identifier(), _:
                 return self._operated(*scripted_name(node, self.spelling, self.starred))
             case layout.Constant("reals"), _:
@@ -161,6 +163,11 @@ class _Interpreter:
             case layout.Bracketed("()" | "[]"), layout.Subscript() as s if _gives_shape(s):
                 return self.meaning(node.base)
         return self._operated(self.meaning(node.base), node.scripts)
+
+    def _is_power(self, above: Parsed) -> bool:
+        """Whether this makes an e the exponential, as no label, index or transpose does."""
+        inside = above.items[0] if isinstance(above, layout.Bracketed) else above
+        return not isinstance(inside, Identifier | Number)
 
     def _reals(self, scripts: Iterable[layout.AnyScript]) -> tree.Reals:
         reals = tree.Reals()
@@ -184,6 +191,8 @@ class _Interpreter:
             match script, node:
                 case layout.Mark("T" | "'"), _:
                     node = tree.Transpose(node).placed(node)
+                case layout.Mark("*"), tree.Norm():
+                    node = replace(node, order="*")
                 case layout.Mark("_+" | "^+"), _:
                     node = _hinge(node.operand if isinstance(node, tree.Abs) else node)
                 case layout.Superscript(items), _ if text_of(items[0]) == "t" and not indices:
@@ -191,7 +200,7 @@ class _Interpreter:
                 case layout.Superscript(items), _:
                     node = tree.Power(node, self.meaning(items[0])).placed(node)
                 case layout.Subscript(), _ if isinstance(node, tree.Norm | tree.Inner):
-                    node = replace(node, order=_spelled(script).removeprefix("l"))
+                    node = self._with_order(node, script)
                 case layout.Subscript(), _ if indices:
                     node = tree.Component(node, tuple(indices)).placed(node)
                 case layout.Subscript(items), _ if isinstance(node, tree.Abs):
@@ -202,6 +211,17 @@ class _Interpreter:
                         script.at,
                     )
         return node
+
+    def _with_order(self, node: tree.Norm | tree.Inner, script: layout.Subscript) -> Meaning:
+        order = _spelled(script).removeprefix("l")
+        if isinstance(node, tree.Inner) or (is_named_order(order) and not script.items[1:]):
+            return replace(node, order=order)
+        items = script.items
+        if layout.base_text(items[0]) == "l":  # ℓ_p
+            items = (
+                tuple(item for below in scripts_of(items[0]) for item in below.children) or items
+            )
+        return replace(node, order=order, formula=self._each(items))
 
     def _product(self, parsed: Sequence[Parsed]) -> Meaning:
         factors: list[Meaning] = []
@@ -315,6 +335,11 @@ class _Interpreter:
         return (*limited, *(one for one in chains if one not in starts))
 
 
+def is_named_order(order: str) -> bool:
+    """Whether a norm's subscript is a name, as that of a kernel's space is, or the usual 1 or 2."""
+    return order in ("", "1", "2", "infinity", "Inf", "inf", "fro", "*") or order[0] in "FHKk"
+
+
 def _sense(name: str) -> Sense:
     return "max" if name == "max" else "min"
 
@@ -322,7 +347,8 @@ def _sense(name: str) -> Sense:
 def _insensitive(node: tree.Abs, width: Meaning) -> Meaning:
     """|u|_ε = max(0, |u| − ε), but |w|_1 is a norm."""
     if isinstance(width, Number | tree.Infinity):
-        return tree.Norm(node.operand, _order(width)).placed(node)
+        formula = () if is_named_order(_order(width)) else (width,)
+        return tree.Norm(node.operand, _order(width), formula).placed(node)
     return _hinge(Add[Meaning]((node, Negative[Meaning](width).placed(width))).placed(node))
 
 
@@ -357,7 +383,8 @@ def _function(name: str, arguments: tuple[Meaning, ...], node: Parsed) -> Meanin
         case "max" | "min", _:
             return tree.Extreme(_sense(name), arguments).placed(node)
         case "norm", [operand, *order] if len(order) < 2:
-            return tree.Norm(operand, "".join(map(_order, order))).placed(node)
+            name = "".join(map(_order, order))
+            return tree.Norm(operand, name, () if is_named_order(name) else (*order,)).placed(node)
         case "dot", [left, right]:
             return tree.Inner(left, right).placed(node)
         case "abs", [operand]:

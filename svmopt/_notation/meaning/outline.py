@@ -306,7 +306,7 @@ class _Sorter:
         is_whole = not (definition.arguments or definition.head.indices)
         if is_whole and (taken := self._add_array(node, definition)) is not None:
             return taken
-        if base in FEATURE_MAPS or is_gram(definition):
+        if (base in FEATURE_MAPS and not _is_loss(definition)) or is_gram(definition):
             if any(isinstance(part, _BEYOND_PRODUCTS) for part in body.walk()):
                 self.kernels.append(node)
             return True
@@ -405,6 +405,14 @@ def _lists_entries(body: Meaning) -> bool:
         case tree.Listing(brackets, [Chain([".."]), *_]):
             return brackets != "{}"
     return False
+
+
+def _is_loss(definition: WrittenDefinition) -> bool:
+    """Whether a φ is a function of a number, as φ(t) = max(0, 1 − t) is, and no feature map."""
+    kinds = tree.Cases | tree.Extreme | tree.Builtin
+    is_scalar = not any(isinstance(n, tree.Listing | tree.Stack) for n in definition.body.walk())
+    has_loss = any(isinstance(node, kinds) for node in definition.body.walk())
+    return is_scalar and has_loss and [name_of(a) for a in definition.arguments] not in ([], ["x"])
 
 
 def is_gram(definition: WrittenDefinition) -> bool:

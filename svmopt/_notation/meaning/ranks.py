@@ -94,6 +94,7 @@ class _Inference:
                 | tree.Abs()
                 | tree.Inverse()
                 | tree.Power()
+                | tree.Builtin("sqrt" | "exp" | "log" | "ln")
                 | tree.Summation()
                 | tree.ExtremeOver()
             ):

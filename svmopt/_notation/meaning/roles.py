@@ -17,7 +17,7 @@ from svmopt._notation.meaning.conventions import (
 )
 from svmopt._notation.meaning.pairs import orders_data
 from svmopt._notation.meaning.tree import Meaning, Ref, indices_of, name_of
-from svmopt._notation.syntax.nodes import Negative, Product
+from svmopt._notation.syntax.nodes import Add, Negative, Product
 
 _TARGETS = ("t", "r", "z", "d")
 _WEIGHTS = ("w", "W", "theta", "beta", "alpha", "f")
@@ -124,8 +124,10 @@ def _conditions(node: Meaning) -> Sequence[Meaning]:
     match node:
         case tree.Binder(ranges=conditions) | tree.Indicator(conditions):
             return conditions
-        case tree.Cases(items):
-            return items[1::2]
+        case tree.Cases(items):  # not |y_i − wᵀx_i| ≤ δ, which tells no classes apart
+            return [
+                test for test in items[1::2] if not any(isinstance(n, Add) for n in test.walk())
+            ]
     return ()
 
 

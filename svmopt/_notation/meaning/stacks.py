@@ -110,7 +110,7 @@ class Unstacking:
             return Ref(name, at=node.at)
         if isinstance(node, Ref) and node.name in self.split:
             return Stack((node, replace(node, name=self.split[node.name])), False, at=node.at)
-        node = node if isinstance(node, Ref) else node.map(self._flat)
+        node = node if isinstance(node, Ref) else self._with_flat_parts(node)
         if _is_inner_product(node):
             return tree.Inner(node.children[0], node.children[1], at=node.at)
         if isinstance(node, tree.Power) and tree.integer(node.exponent) == 2:
@@ -132,6 +132,20 @@ class Unstacking:
             case tree.Norm(_, "1") | Negative() | Add():
                 return self._blockwise(node, stacks)
         return node
+
+    def _with_flat_parts(self, node: Meaning) -> Meaning:
+        """The length of a stack is the root of its square, which is taken block by block."""
+        node = node.map(self._flat)
+        if isinstance(node, tree.Power):
+            return node
+
+        def rooted(part: Meaning) -> Meaning:
+            if isinstance(part, tree.Norm) and part.order in ("", "2") and as_stack(part.operand):
+                square = self._flat(tree.Power(part, Number("2"), at=part.at))
+                return tree.Builtin("sqrt", (square,), at=part.at)
+            return part
+
+        return node if isinstance(node, tree.Paren) else node.map(rooted)
 
     def _blockwise(self, node: Meaning, stacks: list[Stack | None]) -> Meaning:
         whole = [stack for stack in stacks if stack]

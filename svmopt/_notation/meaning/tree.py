@@ -77,10 +77,11 @@ class Component(Node["Meaning"]):
 
 
 class Norm(Node["Meaning"]):
-    """`order` is its subscript, such as 1, F or infinity."""
+    """`order` is its subscript, such as 1, F or infinity. A p or a 3/2 is in `formula` too."""
 
     operand: "Meaning"
     order: str = ""
+    formula: tuple["Meaning", ...] = ()
 
 
 class Inner(Node["Meaning"]):
@@ -311,8 +312,12 @@ def integer(node: Meaning) -> int | None:
 
 
 def divisors(formulas: Iterable[Meaning]) -> set[str]:
-    """The names that stand in a denominator."""
-    return {name for n in walk_all(formulas) if isinstance(n, Inverse) for name in n.names()}
+    """The names that stand in a denominator, but for exponents, such as the p of (1/p)|u|^p."""
+    nodes = list(walk_all(formulas))
+    orders = [n.exponent for n in nodes if isinstance(n, Power)]
+    orders += [order for n in nodes if isinstance(n, Norm) for order in n.formula]
+    below = {name for n in nodes if isinstance(n, Inverse) for name in n.names()}
+    return below.difference(*(order.names() for order in orders))
 
 
 def called_functions(formula: Meaning) -> set[str]:

@@ -14,6 +14,7 @@ from svmopt._notation.writing.layout import (
     Fenced,
     Fraction,
     Node,
+    Root,
     call,
     function,
     number,
@@ -124,7 +125,7 @@ def _power(base: sympy.Expr, exponent: sympy.Expr, alphabet: OutputAlphabet) -> 
         arguments = (scalar(argument, alphabet) for argument in reversed(ordered))
         node = call(function(type(base).__name__.lower()), *arguments)
     if exponent == sympy.S.Half:
-        return call(function("sqrt"), scalar(base, alphabet))
+        return Root(scalar(base, alphabet))
     if exponent.is_Integer:
         return power(node, int(exponent))
     return raised(node, scalar(exponent, alphabet))

@@ -10,6 +10,7 @@ import sympy
 
 from svmopt._algebra import SAMPLE, Expr, Factor, Index, Kind, fresh, standard_indices
 from svmopt._notation.writing import layout
+from svmopt._notation.writing.atoms import atom_node, spelt_out
 from svmopt._notation.writing.coefficients import is_negative, magnitude
 from svmopt._notation.writing.conditions import (
     ConditionKind,
@@ -48,7 +49,7 @@ _RANKS = {Kind.VARIABLE: 1, Kind.LABEL: 2, Kind.CLASSES: 2, Kind.MAXIMUM: _BRACK
 
 def formula(parts: Parts, scope: IndexScope, along: Index | None = None) -> Node:
     """A sum of parts: a scalar, or the vector whose entries run `along` a hidden index."""
-    return signed(term for part in parts for term in _terms(part, scope, along))
+    return signed(term for part in parts for term in _terms(spelt_out(part), scope, along))
 
 
 def _terms(part: Part, scope: IndexScope, along: Index | None) -> list[tuple[bool, Node]]:
@@ -59,7 +60,7 @@ def _terms(part: Part, scope: IndexScope, along: Index | None) -> list[tuple[boo
         case [Bracket(inner, 1)] if len(part.factors) > 1 and part.coefficient in (1, -1):
             within, ranges, rest = ranged(part.bound, part.factors, scope, statement, summed=True)
             if rest == brackets and not ranges:
-                terms = (term for one in inner for term in _terms(one, within, along))
+                terms = (term for one in inner for term in _terms(spelt_out(one), within, along))
                 return [(negative != subtracted, node) for subtracted, node in terms]
     return [(negative, _part(part, scope, along))]
 
@@ -104,6 +105,8 @@ def _rank(factor: Factor | Bracket) -> int:
     symbol = factor.symbol
     if tested(factor) or is_link(factor):
         return 5
+    if symbol.function and not any(b.value.has(Kind.VARIABLE) for b in symbol.branches):
+        return 0
     return _RANKS.get(symbol.kind, 4 if len(symbol.axes) > 1 else 0)
 
 
@@ -132,6 +135,8 @@ def _product(part: Part, scope: IndexScope, along: Index | None, hidden: Sequenc
         # α_i/C reads better than (1/C) α_i.
         top = [] if weight.numerator == number(1) else [weight.numerator]
         return Fraction(times([*top, *after]) or number(1), times([weight.denominator, *divisors]))
+    if divisors and weight and not (after or sums or isinstance(weight, Fraction)):
+        weight, after = layout.EMPTY, [weight]
     if divisors:
         after = [Fraction(times(after) or number(1), times(divisors), guarded=bool(vector))]
     summand = [*after, *vector] or ([number(1)] if sums else [])
@@ -173,6 +178,8 @@ def _single(factor: Factor | Bracket, scope: IndexScope) -> Node:
         return Fenced(formula(factor.parts, scope))
     if is_condition(factor, scope):
         return Fenced(statement(factor, scope), "[]")
+    if factor.symbol.function:
+        return atom_node(factor, scope, formula)
     if factor.symbol.kind is Kind.MAXIMUM:
         options = [_candidate(candidate, scope) for candidate in candidates(factor)]
         return options[0] if len(options) == 1 else call(function("max"), *options)
@@ -265,5 +272,7 @@ def _value(candidate: Candidate, scope: IndexScope) -> Node:
 
 
 def _shifted(first: Node, offset: Expr, scope: IndexScope) -> Node:
-    rest = ((is_negative(p.coefficient), _part(p, scope, None)) for p in grouped(offset))
+    rest = (
+        (is_negative(p.coefficient), _part(p, scope, None)) for p in map(spelt_out, grouped(offset))
+    )
     return signed([(False, first), *rest])

@@ -33,6 +33,11 @@ def as_latex(node: Node | Display) -> str:
         case layout.Grid():
             rows = r" \\ ".join(" & ".join(map(as_latex, entries)) for entries in node.rows)
             return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+        case layout.Root():
+            return rf"\sqrt{{{as_latex(node.body)}}}"
+        case layout.Cases():
+            rows = r" \\ ".join(" & ".join(map(as_latex, cells)) for cells in node.rows)
+            return rf"\begin{{cases}} {rows} \end{{cases}}"
         case layout.Display():
             lines = (_line(lead, body) for lead, body in node.lines)
             return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
@@ -68,7 +73,9 @@ def _height(node: Node) -> int:
             return _height(node.base)
         case layout.Fenced():
             return _height(node.body) + (node.brackets == "()")
-        case layout.Fraction():
+        case layout.Root():
+            return _height(node.body)
+        case layout.Fraction() | layout.Cases():
             return 2
         case layout.Big():
             return 2 if node.operator == layout.SUM else 1

@@ -76,7 +76,21 @@ class Grid:
     rows: tuple[tuple[Node, ...], ...]
 
 
-Node: TypeAlias = Glyph | MathRow | Script | Accent | Fraction | Fenced | Big | Stack | Grid
+@dataclass(frozen=True)
+class Root:
+    body: Node
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Values, each with the condition under which it holds."""
+
+    rows: tuple[tuple[Node, Node], ...]
+
+
+Node: TypeAlias = (
+    Glyph | MathRow | Script | Accent | Fraction | Fenced | Big | Stack | Grid | Root | Cases
+)
 
 
 @dataclass(frozen=True)
@@ -106,7 +120,8 @@ def words(text: str) -> Glyph:
 
 
 def function(name: str) -> Glyph:
-    return Glyph(name, f"\\{name}" if name in ("min", "max") else rf"\mathrm{{{name}}}", "mi")
+    is_command = name in ("min", "max", "log", "exp")
+    return Glyph(name, f"\\{name}" if is_command else rf"\mathrm{{{name}}}", "mi")
 
 
 def call(name: Node, *arguments: Node) -> MathRow:

@@ -58,9 +58,16 @@ def _element(node: Node) -> str:
             blocks = "".join(f"<mtr><mtd>{_element(block)}</mtd></mtr>" for block in node.blocks)
             return f"<mrow><mo>(</mo><mtable>{blocks}</mtable><mo>)</mo></mrow>"
         case layout.Grid():
-            cells = ("".join(f"<mtd>{_element(e)}</mtd>" for e in one) for one in node.rows)
-            rows = "".join(f"<mtr>{one}</mtr>" for one in cells)
-            return f"<mrow><mo>[</mo><mtable>{rows}</mtable><mo>]</mo></mrow>"
+            return f"<mrow><mo>[</mo>{_table(node.rows)}<mo>]</mo></mrow>"
+        case layout.Root():
+            return f"<msqrt>{_element(node.body)}</msqrt>"
+        case layout.Cases():
+            return f"<mrow><mo>{{</mo>{_table(node.rows)}</mrow>"
+
+
+def _table(rows: tuple[tuple[Node, ...], ...]) -> str:
+    cells = ("".join(f"<mtd>{_element(cell)}</mtd>" for cell in one) for one in rows)
+    return f"<mtable>{''.join(f'<mtr>{one}</mtr>' for one in cells)}</mtable>"
 
 
 def _scripted(base: str, below: Node | None, above: Node | None, low: str, high: str) -> str:

@@ -30,7 +30,7 @@ def candidates(factor: Factor) -> list[Candidate]:
 
 def absolute_value(factor: Factor) -> Expr | None:
     """u, if the factor is |u|."""
-    match candidates(factor) if factor.symbol.kind is Kind.MAXIMUM else []:
+    match candidates(factor) if factor.symbol.branches and not factor.symbol.function else []:
         case [Candidate(inside, offset, branch)] if inside and not (offset or branch.over):
             return inside
     return None

@@ -121,6 +121,8 @@ class IndexScope:
             yield with_samples
         if features:
             yield features
+        for shown in features if len(features) == 2 else ():  # the m of w_mᵀφ_m(x)
+            yield tuple(index for index in features if index != shown)
 
     def hidden(self, indices: Iterable[Index]) -> tuple[Index, ...]:
         return tuple(index for index in indices if index not in self.places)

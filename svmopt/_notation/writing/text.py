@@ -34,6 +34,12 @@ def as_text(node: Node | Display) -> str:
             return f"({'; '.join(map(as_text, node.blocks))})"
         case layout.Grid():
             return f"[{'; '.join(', '.join(map(as_text, entries)) for entries in node.rows)}]"
+        case layout.Root():
+            body = as_text(node.body)
+            return f"√{body}" if re.fullmatch(r"\w+", body) else f"√({body})"
+        case layout.Cases():
+            rows = (f"{as_text(value)} if {as_text(test)}" for value, test in node.rows)
+            return f"⎧{';  '.join(rows)}⎭"
         case layout.Display():
             return _table(node)
 

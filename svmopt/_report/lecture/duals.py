@@ -15,6 +15,7 @@ from svmopt._notation.writing import (
     named,
     problem_table,
 )
+from svmopt._report.lecture.conjugates import best_values, conjugates
 from svmopt._report.lecture.lagrangian import signature
 from svmopt._report.lecture.lecturer import Explanation, Lecturer
 from svmopt._report.page import Block, Paragraph
@@ -80,6 +81,7 @@ def dual(lecturer: Lecturer) -> Explanation:
 
 def _substitutions(lecturer: Lecturer, reduced: Dual) -> Iterator[Block]:
     say = lecturer.say
+    yield from conjugates(lecturer, reduced)
     for definition in reduced.solved:
         if definition.symbol in reduced.through_kernel:
             yield from _through_kernel(lecturer, definition)
@@ -90,14 +92,15 @@ def _substitutions(lecturer: Lecturer, reduced: Dual) -> Iterator[Block]:
         yield say("Multipliers that come in pairs are simpler in these combinations:")
         yield lecturer.display(reduced.introduced)
     if reduced.eliminated:
-        gone = [definition.symbol for definition in reduced.eliminated]
         yield say(
             "Eliminate {gone}, keeping the sign of each as a constraint on the rest:",
-            gone=gone,
+            gone=[definition.symbol for definition in reduced.eliminated],
         )
         lines = (line for d in reduced.eliminated for line in _eliminated(lecturer, d))
         yield Display(headed(layout.EMPTY, lines))
-    if absorbed := [v for v in reduced.problem.variables if v not in reduced.statement.variables]:
+    yield from best_values(lecturer, reduced)
+    gone = set(reduced.problem.variables) - set(reduced.statement.variables)
+    if absorbed := [new.symbol for new in reduced.introduced if new.symbol in gone]:
         yield say(
             "{absorbed} then only lies above some absolute values and has a given sum, which is a "
             "bound on a 1-norm.",
@@ -155,6 +158,11 @@ def kernel_dual(lecturer: Lecturer) -> Explanation:
     else:
         reason = say("The features occur only in inner products, so a kernel can take their place.")
         blocks = (problem_table(problem, lecturer.writer, declared=False),)
+    if isinstance(derivation.dual, Dual) and (
+        new := kernelised.solved[len(derivation.dual.solved) :]
+    ):
+        why = say("A multiplier in the feature space loses nothing by being a sum of the samples:")
+        blocks = (why, lecturer.display(new), *blocks)
     meaning = [_kernel(lecturer, kernel) for kernel in kernels]
     return Explanation("Kernel dual", reason, (*blocks, *meaning), assumptions, problem)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from svmopt._algebra import ZERO, Constraint, Expr, Kind, entry, sets
+from svmopt._algebra import ZERO, Constraint, Expr, Kind, atoms, entry, sets
 from svmopt._duality import Margin
 from svmopt._notation.writing import ChainedBounds, Display, Node, headed, layout
 from svmopt._notation.writing.layout import row, words
+from svmopt._report.lecture.conjugates import subgradients
 from svmopt._report.lecture.lecturer import Explanation, Lecturer
 from svmopt._report.page import Block
 
@@ -24,9 +25,16 @@ def kkt(lecturer: Lecturer) -> Explanation:
     )
     reason = say("Variables and multipliers are both optimal exactly when all of these hold.")
     variables = derivation.epigraph.problem.variables
-    if any(c.violation.degree(variables) > 1 for c in system.primal_feasibility):
+    if atoms.functions_in(derivation.lagrangian.value):
+        reason += say(
+            "That needs some feasible point inside the domain of each function, at which each "
+            "constraint that is not linear is strict."
+        )
+    elif any(c.violation.degree(variables) > 1 for c in system.primal_feasibility):
         reason += say("That needs some point to meet each quadratic constraint strictly.")
-    blocks: list[Block] = [Display(lines), *lecturer.ends()] if lines else []
+    blocks: list[Block] = (
+        [Display(lines), *lecturer.ends(), *subgradients(lecturer)] if lines else []
+    )
     margins = [margin for margin in derivation.recovery.margins if margin.pairing.signed]
     if rules := [rule for margin in margins for rule in _implications(lecturer, margin)]:
         blocks += [

@@ -15,6 +15,7 @@ from svmopt._notation.writing import (
     layout,
 )
 from svmopt._notation.writing.layout import EQUALS, row, words
+from svmopt._report.lecture.conjugates import subgradients
 from svmopt._report.lecture.lecturer import Explanation, Lecturer, used_where
 from svmopt._report.page import Block, Paragraph
 
@@ -63,7 +64,7 @@ def stationarity(lecturer: Lecturer) -> Explanation:
     return Explanation(
         "Stationarity",
         say("{L} is convex in the primal variables, so it is least where its derivatives vanish."),
-        [Display(lines), *lecturer.ends(), *_linear_variables(lecturer)],
+        [Display(lines), *lecturer.ends(), *subgradients(lecturer), *_linear_variables(lecturer)],
         result=tuple(Constraint(step.gradient, "=", ZERO) for step in steps),
     )
 
@@ -99,7 +100,7 @@ def _linear_variables(lecturer: Lecturer) -> Iterator[Paragraph]:
     linear = [
         s.variable
         for s in derivation.stationarity
-        if s.gradient and not s.gradient.degree(variables)
+        if s.gradient and set(s.gradient.symbols).isdisjoint(variables)
     ]
     if linear:
         yield lecturer.say(

@@ -171,6 +171,7 @@ def expressions_of(derivation: Derivation) -> list[Expr]:
     found += [entry(variable) for problem in problems for variable in problem.variables]
     if isinstance(derivation.dual, Dual):
         found += [definition.atom for definition in derivation.dual.introduced]
+        found += [conjugate.linear for conjugate in derivation.dual.conjugates]
     if isinstance(rule := derivation.recovery.rule, Decision) and not rule.score:
         found += [piece.value for piece in pieces(rule.form)]
     return [*found, derivation.recovery.expanded_decision or ZERO]

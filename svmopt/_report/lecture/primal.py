@@ -141,16 +141,32 @@ def epigraph(lecturer: Lecturer) -> Explanation:
     meanings = (_meaning(lecturer, definition) for definition in smooth.introduced)
     blocks: tuple[Block, ...] = (
         *meanings,
+        *_of_atoms(lecturer),
         problem_table(smooth.problem, lecturer.writer, declared=False),
     )
     return Explanation("Epigraph form", reason, blocks, assumptions, smooth.problem)
+
+
+def _of_atoms(lecturer: Lecturer) -> Iterator[Paragraph]:
+    smooth = lecturer.derivation.epigraph
+    if smooth.pieces:
+        yield lecturer.say(
+            "The cases join to a convex function, so it is the least cost of sharing out its "
+            "argument among the pieces. The shares are {shares}.",
+            shares=list(smooth.pieces),
+        )
+    for constraint in smooth.implied:
+        yield lecturer.say(
+            "{sign} needs no multiplier: it is the domain of the function that holds it.",
+            sign=constraint,
+        )
 
 
 def _meaning(lecturer: Lecturer, definition: Definition) -> Paragraph:
     new, old = lecturer.writer.lines(
         [entry(definition.symbol), definition.value], as_vectors=False
     )[0].sides
-    if definition.value.has(Kind.MAXIMUM):
+    if any(symbol.branches and not symbol.function for symbol in definition.value.symbols):
         template = (
             "{new} stands for {old}: a maximum is the least number that is above all its arguments."
         )

@@ -9,6 +9,7 @@ from svmopt._algebra import (
     Kind,
     Symbol,
     atom,
+    atoms,
     derivative,
     entry,
     parameter,
@@ -72,6 +73,11 @@ def _weights(lecturer: Lecturer) -> Iterator[Block]:
     if not isinstance(dual, Dual):
         yield say("With no dual to solve, the variables come from the primal itself.")
         return
+    if any(d.symbol in d.value.symbols for d in weights):
+        yield say(
+            "That fixes their direction. Their length follows from the tight constraints, and a "
+            "solver of the dual returns it through its own multipliers."
+        )
     for variable in dual.through_kernel:
         yield say(
             "These are optimal. Any optimal {v} is stationary with the same multipliers, so it "
@@ -80,7 +86,7 @@ def _weights(lecturer: Lecturer) -> Iterator[Block]:
             v=variable,
             K=metric_of(lecturer, variable),
         )
-    known = {d.symbol for d in (*dual.solved, *derivation.epigraph.introduced)}
+    known = {d.symbol for d in (*dual.solved, *weights, *derivation.epigraph.introduced)}
     known |= {slack for margin in derivation.recovery.margins for slack in margin.slacks}
     known |= {s for s in derivation.recovery.scalars if _is_in_margins(lecturer, s)}
     if others := [v for v in derivation.formulation.problem.variables if v.axes and v not in known]:
@@ -113,7 +119,10 @@ def _scalars(lecturer: Lecturer) -> Iterator[Block]:
         return
     if not telling:
         yield say(
-            "The constraints that complementarity makes tight determine {unknown}.",
+            "Stationarity gives the argument of each function, and the tight constraints then "
+            "determine {unknown}."
+            if atoms.functions_in(lecturer.derivation.lagrangian.value)
+            else "The constraints that complementarity makes tight determine {unknown}.",
             unknown=unknown,
         )
         return

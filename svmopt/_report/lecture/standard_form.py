@@ -32,7 +32,8 @@ def standard_form(lecturer: Lecturer) -> Explanation | None:
     problem = next((dual.statement for dual in duals if isinstance(dual, Dual)), None)
     if problem is None or [variable.axes for variable in problem.variables] != [(SAMPLE,)]:
         return None
-    if any(expr.has(Kind.MAXIMUM) for expr in problem.expressions):
+    is_curved = any(c.violation.degree(problem.variables) > 1 for c in problem.constraints)
+    if is_curved or any(expr.has(Kind.MAXIMUM) for expr in problem.expressions):
         return None
     (variable,), writer = problem.variables, lecturer.writer
     slope = derivative(problem.objective * problem.sign, variable, (_I,))

@@ -8,7 +8,7 @@ from svmopt._notation.reading import read_formulation
     ("text", "code"),
     [
         (r"\min_w (w^T w", "notation"),
-        (r"\min_w \|w\| + \sum_i w^T x_i", "unsupported"),
+        (r"\min_w \|w\|_* + \sum_i w^T x_i", "unsupported"),
         (r"\min_w w^T \begin{bmatrix} w \\ b \end{bmatrix}", "unsupported"),
         (r"\min_b b^2 \text{ s.t. } b \in \{-1, 1\}", "not_convex"),
         (r"\def\a{\a\a} \min_w \a", "too_large"),

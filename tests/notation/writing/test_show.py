@@ -83,7 +83,7 @@ def test_constraints_are_chained(constraints, lines):
         (TAU - 1, "τ − 1"),
         (1 / (TAU * N), "1/(τ n)"),
         (2 * sympy.Min(POSITIVES, 1) / N, "2 min(n₊, 1)/n"),
-        (sympy.sqrt(C), "sqrt(C)"),
+        (sympy.sqrt(C), "√C"),
         ("xi^hat", "ξ̂"),
         ("beta_0", "β₀"),
     ],
