@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -131,6 +131,7 @@ def bench(
         written = sum(line["mps"] is not None for line in instances)
         text = f"{written} of {len(instances)} instances written; see {Path(export or '', _INDEX)}"
         warnings = [f"Left out: {reason}" for reason in read.grid.left_out]
+        warnings += read.grid.notes
         return Benchmark(instances=instances, warnings=warnings, _text=text)
     store = Store(Path(output), Manifest, ResultRow)
     for name in (_RESULTS, _REPORT):
@@ -146,7 +147,8 @@ def bench(
                 _write_csv(store.folder / _RESULTS, COLUMNS, map(astuple, record.rows))
             if progress:
                 progress(len(record.rows), record.manifest.solves)
-        return _reported(record, store.folder, instances)
+        result = _reported(record, store.folder, instances)
+    return replace(result, warnings=[*result.warnings, *read.grid.notes])
 
 
 def _reported(record: StoredRun, folder: Path, instances: list[dict[str, Any]]) -> Benchmark:

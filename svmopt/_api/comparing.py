@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from svmopt import _catalog, _duality
-from svmopt._algebra import Formulation, sets
-from svmopt._algebra.sources import sources_of
+from svmopt._algebra import Formulation
 from svmopt._api.inputs import Form, Inputs, dataset_of, kernel_of, kernels_of
 from svmopt._errors import OptionError, option, unknown
 from svmopt._fitting import Options, bound_symbols
@@ -25,7 +24,7 @@ from svmopt._study.comparison import (
     compare_on_data,
     parameters_by_formulation,
 )
-from svmopt._study.experiment import Experiment
+from svmopt._study.experiment import Experiment, takes_unlabelled
 from svmopt._study.paper.differences import compare_on_paper
 
 
@@ -220,9 +219,7 @@ def _experiments(
     tasks = [formulation.task for formulation in formulations]
     dataset = dataset_of(X, y, inputs, *formulations)
     named = list(map(bound_symbols, formulations))
-    pooling = [
-        f for f in formulations if any(sets.UNLABELLED in sources_of(p.problem) for p in f.problems)
-    ] or formulations
+    pooling = [*filter(takes_unlabelled, formulations)] or formulations
     for name in dataset.bound:
         if not any(name in own for own in named):
             raise unknown("name to bind", name, (known for own in named for known in own))

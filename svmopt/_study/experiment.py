@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from svmopt._algebra import Formulation
+from svmopt._algebra import Formulation, sets
+from svmopt._algebra.sources import sources_of
 from svmopt._data import Dataset, Kernel
 from svmopt._fitting import Options, Setup, SharedKernel, set_up
 from svmopt._model import Conclusion, Predictor, Solution, concluded, joined, shared_kernel
@@ -78,3 +79,7 @@ class Experiment:
         if not self._shared and (shared := shared_kernel(setup)):
             self._shared.append(shared)
         return self._shared[0] if self._shared and not setup.space.is_precomputed else None
+
+
+def takes_unlabelled(formulation: Formulation) -> bool:
+    return any(sets.UNLABELLED in sources_of(part.problem) for part in formulation.problems)

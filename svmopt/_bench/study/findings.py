@@ -108,7 +108,9 @@ def _fault(row: FoldRow, metric: str) -> str:
     if row.status != "optimal":
         return f"The last fit is not certified: it ended as {row.status}."
     if row.scores[metric] is None:
-        return f"The held-out rows have no {metric}, so the mean is of the other folds."
+        return (
+            f"The held-out rows have no {metric}, as when they are of one class, and are left out."
+        )
     return "" if row.certified and not row.note else "Not every setting could be scored."
 
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from svmopt._algebra import Formulation, sets
-from svmopt._algebra.sources import sources_of
+from svmopt._algebra import Formulation
 from svmopt._data import Dataset
 from svmopt._fitting import Options, bound_symbols, parsed_kernels
 from svmopt._fitting.readings import read_for
-from svmopt._study.experiment import Experiment
+from svmopt._study.experiment import Experiment, takes_unlabelled
 from svmopt._study.grid import Setting, grid
+
+_read_for = lru_cache(maxsize=64)(read_for)
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Method:
     solver: str
 
     def formulation(self) -> Formulation:
-        return read_for(self.text, self.params, self.bound)
+        return _read_for(self.text, tuple(self.params), tuple(self.bound))
 
     def settings(self, formulation: Formulation) -> list[Setting]:
         return grid(formulation, self.params, self.kernel, self.kernel_settings)
@@ -72,11 +74,10 @@ class Method:
     ) -> Experiment:
         """Without the bound data, unlabelled rows and strategy that only other methods take."""
         dataset, names = samples.dataset, bound_symbols(formulation)
-        is_pooling = any(sets.UNLABELLED in sources_of(p.problem) for p in formulation.problems)
         dataset = replace(
             dataset,
             bound={name: array for name, array in dataset.bound.items() if name in names},
-            unlabelled=dataset.unlabelled if is_pooling else None,
+            unlabelled=dataset.unlabelled if takes_unlabelled(formulation) else None,
         )
         return Experiment(
             formulation,

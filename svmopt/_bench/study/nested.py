@@ -4,6 +4,7 @@ import pickle
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -48,6 +49,9 @@ class FoldRunner(Runner):
 
     def _row(self, job: FoldJob, samples: bytes) -> FoldRow:
         self._process = self._process or SolverProcess(self._threads)
+        # The first death may come from outside, and a row is for ever.
+        with suppress(CrashError):
+            return self._process.call(evaluate, job, samples)
         try:
             return self._process.call(evaluate, job, samples)
         except CrashError as crash:
@@ -62,6 +66,8 @@ def evaluate(job: FoldJob, pickled: bytes) -> FoldRow:
         row = _row(job, status=REFUSED, note=str(error))
     except MemoryError:
         row = _row(job, status="memory_limit", note="It ran out of memory.")
+    except Exception as error:
+        row = _row(job, status="failed", note=f"{type(error).__name__}: {error}")
     return replace(row, machine=machine())
 
 

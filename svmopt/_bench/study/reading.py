@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta
 
+from svmopt import _catalog
 from svmopt._algebra import Formulation
 from svmopt._bench.manifest import text_digest
 from svmopt._bench.runner import Versions
@@ -36,6 +37,7 @@ from svmopt._fitting import Options, Setup, bound_symbols, uses_of
 from svmopt._fitting.readings import read_for
 from svmopt._model import empty_predictor, names_to_score
 from svmopt._model.metrics import CHOICES, MEDIAN, possible_metrics, require_metrics
+from svmopt._study.experiment import takes_unlabelled
 from svmopt._study.grid import Setting
 from svmopt._study.validation import folds_of
 
@@ -120,7 +122,7 @@ class StudyPlan:
 
 
 def read_study(file: Path) -> StudyPlan:
-    top: _StudyTable = read_toml(file).read(_StudyTable)
+    top = _read_table(read_toml(file))
     require_distinct((f"{level:g}", top.key["label_noise"]) for level in top.label_noise)
     tables = entries.read_tables(top.data, _StoredTable)
     entrants = _entrants(top, tables)
@@ -164,6 +166,16 @@ def read_study(file: Path) -> StudyPlan:
     return StudyPlan(manifest, [(e.method, e.key) for e in entrants], pickles, files)
 
 
+def _read_table(written: Key) -> _StudyTable:
+    """TOML gives a line at the file's end to the last method, so that mistake is named."""
+    methods = written["methods"]
+    for method in methods.items() if methods.value else ():
+        for name in method.value if isinstance(method.value, dict) else ():
+            if name in _StudyTable.__struct_fields__:
+                raise method[name].error("This is for the whole study. Move it above [[methods]].")
+    return written.read(_StudyTable)
+
+
 def _entrants(top: _StudyTable, tables: list[entries.DataTable]) -> list[_Entrant]:
     """The methods. A study past a limit is refused here, before any data are made or read."""
     folds = sum(entries.count_of([t]) * (1 if _further(t, "test") else top.outer) for t in tables)
@@ -199,7 +211,7 @@ def _entrant(table: _MethodTable, bound: list[str]) -> _Entrant:
     if formulation.task == "outlier":
         raise DataError("A study scores predictions of targets, and this formulation has none.")
     method = Method(
-        name=table.name or (form.stem if isinstance(form, Path) else form),
+        name=table.name or _usual_name(form, formulation),
         text=formulation.text,
         bound=bound,
         params={name: listed(values) for name, values in table.params.items()},
@@ -211,6 +223,12 @@ def _entrant(table: _MethodTable, bound: list[str]) -> _Entrant:
         solver=table.solver,
     )
     return _Entrant(method, table.key, formulation, method.settings(formulation))
+
+
+def _usual_name(form: str | Path, formulation: Formulation) -> str:
+    if isinstance(form, Path):
+        return form.stem
+    return form if form in _catalog.names() else formulation.title or "as typed"
 
 
 def _further(table: entries.DataTable, key: str) -> str | None:
@@ -228,6 +246,8 @@ def _samples(source: entries.DataSource, top: _StudyTable, entrants: list[_Entra
     if unlabelled := _further(table, "unlabelled"):
         assert isinstance(table, _StoredTable)
         with table.key["unlabelled"].blamed():
+            if not any(map(takes_unlabelled, formulations)):
+                raise DataError("No method has a use for unlabelled rows.")
             dataset = with_unlabelled(dataset, unlabelled, **entries.file_options(table))
     scale = top.scale if table.scale is None else table.scale
     return Samples(dataset, scale, table.class_weight, table.multiclass)

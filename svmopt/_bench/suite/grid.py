@@ -64,13 +64,14 @@ class Grid:
     """A suite's problems, and each distinct data set of theirs, pickled, under its digest.
 
     `left_out` says which combinations are no problem, such as l1-svm with a kernel. `files` are
-    the inputs, which no output may replace.
+    the inputs, which no output may replace. `notes` are the guesses made in reading the data.
     """
 
     problems: list[SuiteProblem] = field(default_factory=list)
     samples: dict[str, bytes] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    notes: dict[str, None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ def read_grid(top: Axes, formulations: Sequence[FormulationTable], solves_each: 
             keys, earlier = (block.key.name, source.table.key.name, key.name), None
             columns = {"formulation": block.name, "data": source.name, "kernel": label}
             dataset = source.read(block.formulation.task != "outlier")
+            grid.notes |= dict.fromkeys(f"{source.name}: {note}" for note in dataset.warnings)
             for values in _combinations(block):
                 try:
                     setup = prepare(block.formulation, dataset, source.table, values, kernel)

@@ -106,7 +106,8 @@ def summary(findings: Findings) -> str:
     counts = (
         f"{counted(len(manifest.methods), 'method')}, {counted(len(manifest.data), 'data set')}"
     )
-    paragraphs = [f"{manifest.title}: {counts}\n{_wrapped(caption(findings))} * is best."]
+    legend = caption(findings) + " A star marks the best." * (len(manifest.methods) > 1)
+    paragraphs = [f"{manifest.title}: {counts}\n{_wrapped(legend)}"]
     for part, block in zip(parts_of(findings), findings.blocks, strict=True):
         lines = [(name, *entries) for name, entries in (*part.body, ("", []), *part.footer)]
         paragraphs.append(terminal.table(lines, [part.title, *findings.methods]))

@@ -1,6 +1,7 @@
 """Outer folds, against scikit-learn's nested cross-validation."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,9 +19,11 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC, SVR
 
 from svmopt import _catalog
+from svmopt._bench.study import nested
 from svmopt._bench.study.nested import _tie_order, _with_noise
 from svmopt._bench.study.reading import read_study
 from svmopt._data import as_dataset
+from svmopt._pool import CrashError
 from svmopt._study.grid import grid
 
 X, Y = make_classification(71, 4, flip_y=0.15, random_state=3)
@@ -134,6 +137,22 @@ def test_a_setting_without_a_solution_is_left_out(rows, tmp_path):
     assert (row.certified, row.settings["nu"]) == (True, 0.2)
     assert "left out 1 of 2" in row.note
     assert (none.status, none.certified, none.scores) == ("infeasible", False, {})
+
+
+@pytest.mark.parametrize(("deaths", "status"), [(1, "optimal"), (2, "crashed")])
+def test_a_fold_is_crashed_only_if_a_new_process_dies_of_it_too(study, monkeypatch, deaths, status):
+    fates = iter([True] * deaths + [False])
+
+    def call(function, *arguments):
+        if next(fates):
+            raise CrashError("Killed")
+        return function(*arguments)
+
+    monkeypatch.setattr(nested, "SolverProcess", lambda threads: SimpleNamespace(call=call))
+    plan, runner = read_study(study()), nested.FoldRunner(1)
+    job = plan.jobs()[0]
+    row = runner.measure(job, plan.samples[job.samples], runner.versions(job.entrant))
+    assert row.status == status
 
 
 def test_a_fit_that_is_not_certified_chooses_nothing(rows):

@@ -27,6 +27,8 @@ MANY = list(range(2, 1002))
             },
             "these differ: 0.1, 0.9",
         ),
+        ({"methods": '{ formulation = "c-svm", seed = 1 }'}, "Move it above"),
+        ({"data": '{ source = "toy:xor", unlabelled = "toy:xor" }'}, "No method has a use"),
         ({"outer": 101}, "100 rows are too few"),
         ({"data": '{ source = "toy:xor", test = "none.csv" }'}, "data.test"),
         ({"data": '{ source = "toy:xor", bind.s = 0 }'}, "name to bind 's'"),
