@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field
 
 from svmopt._errors import OptionError, unknown
 
-MOST_POINTS = 500
+MOST_POINTS = 1000
 
 Label = bool | int | float | str
 Rows = list[Any]
@@ -88,7 +88,10 @@ class Table(Request):
     source: Bundled | None = None
     name: str = "table"
     content: bytes = b""
-    target: str | None = None
+    target: str = ""
+    features: str = ""
+    drop_missing: bool = False
+    one_hot: bool = False
 
 
 class Check(Request):

@@ -96,6 +96,9 @@ def test_an_uploaded_table_is_named_in_errors_as_the_user_knows_it():
     with pytest.raises(svmopt.InputError) as raised:
         jobs.run("exploring:table", (requests.Table(**upload),))
     assert (raised.value.place.file, raised.value.place.line) == ("../mine.csv", 4)
+    assert "“Drop rows with gaps”" in raised.value.message
+    table = jobs.run("exploring:table", (requests.Table(**upload, drop_missing=True),))
+    assert "2 of the 3 rows are kept." in table["notes"]
 
 
 def test_a_student_gets_their_own_sheet_and_nothing_of_the_key(tmp_path):

@@ -13,7 +13,7 @@ from svmopt import _catalog
 from svmopt._algebra import sets
 from svmopt._algebra.sources import sources_of
 from svmopt._data import Dataset, dense, read_data
-from svmopt._errors import InputError, OptionError, TooLargeError
+from svmopt._errors import InputError, OptionError, TooLargeError, option_spelling
 from svmopt._fitting import uses_of
 from svmopt._model import Solution, contest
 from svmopt._model.solution import plain
@@ -25,6 +25,12 @@ from svmopt._web.jobs.solving import solved
 from svmopt._web.requests import MOST_POINTS, Explore, Form, Table, never_a_path
 
 _MOST_COLUMNS = 200
+_FIELDS = {
+    "target": "Target column",
+    "features": "Feature columns",
+    "drop_missing": "Drop rows with gaps",
+    "one_hot": "Encode text columns",
+}
 
 
 def describe(request: Form) -> dict[str, Any]:
@@ -56,12 +62,14 @@ def table(request: Table) -> dict[str, Any]:
     dataset = read_data(request.source) if request.source else _uploaded(request)
     if dataset.n_samples > MOST_POINTS or dataset.n_features > _MOST_COLUMNS:
         raise TooLargeError(
-            f"Explore takes {MOST_POINTS} rows of {_MOST_COLUMNS} columns, and this table has "
+            f"Explore takes {MOST_POINTS:,} rows of {_MOST_COLUMNS} columns, and this table has "
             f"{dataset.n_samples:,} of {dataset.n_features:,}.",
             advice="Take a sample, or use svmopt solve with --plot.",
         )
     names = dataset.feature_names or [f"feature {k}" for k in range(dataset.n_features)]
-    rows, notes = dense(dataset.features), dataset.warnings
+    rows, notes = dense(dataset.features), list(dataset.warnings)
+    if dataset.kept:
+        notes.append(f"{dataset.n_samples} of the {dataset.kept[1]} rows are kept.")
     return plain({"names": names, "rows": rows, "targets": dataset.targets, "notes": notes})
 
 
@@ -70,7 +78,7 @@ def explore(request: Explore) -> dict[str, Any]:
     if not (left < right and bottom < top and np.isfinite([right - left, top - bottom]).all()):
         raise OptionError("The view must be left < right and bottom < top.")
     if isinstance(request.problem.X, list) and len(request.problem.X) > MOST_POINTS:
-        raise TooLargeError(f"Explore takes at most {MOST_POINTS} points.")
+        raise TooLargeError(f"Explore takes at most {MOST_POINTS:,} points.")
     result = solved(request.problem)
     assert result._setup
     scene = Scene(result._setup, result)
@@ -99,10 +107,20 @@ def _uploaded(request: Table) -> Dataset:
     with TemporaryDirectory() as folder:
         path = Path(folder, f"table{suffixes[0] if suffixes else ''}")
         path.write_bytes(request.content)
+        spelling = option_spelling.set(_as_field)
         try:
-            return read_data(path, target=request.target or None)
+            return read_data(
+                path, **{name: getattr(request, name) for name in _FIELDS if getattr(request, name)}
+            )
         except InputError as error:
             raise error.at(replace(error.place, file=request.name)) from None
+        finally:
+            option_spelling.reset(spelling)
+
+
+def _as_field(keyword: str, value: Any) -> str:
+    """An option in a message, as the page offers it."""
+    return f"“{_FIELDS[keyword]}”" if keyword in _FIELDS else f"{keyword}, in svmopt solve"
 
 
 def _subproblems(solution: Solution) -> Iterator[tuple[str, str]]:

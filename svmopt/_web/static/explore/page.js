@@ -108,7 +108,9 @@ async function load(request) {
 
 async function upload(file) {
   if (file.size > MOST_BYTES) throw new Error("The file is larger than the limit of 1 MiB. Take a sample of its rows.");
-  return { name: file.name, content: await base64(file), target: $("#target").value.trim() };
+  const fields = [...document.querySelectorAll("#uploading input:not(#upload)")];
+  const options = fields.map(({ id, type, checked, value }) => [id, type === "checkbox" ? checked : value.trim()]);
+  return { name: file.name, content: await base64(file), ...Object.fromEntries(options) };
 }
 
 function showBrushes() {
