@@ -11,6 +11,7 @@ from itertools import product as combinations
 
 import sympy
 
+from svmopt._algebra.coefficients import factorised
 from svmopt._algebra.expr import ONE, ZERO, Expr, Term, product, total
 from svmopt._algebra.maxima import is_nonnegative_maximum
 from svmopt._algebra.monomial import Factor
@@ -116,7 +117,7 @@ def _sign(coefficient: sympy.Expr) -> int | None:
     if coefficient.is_nonnegative is None:
         # Multiplied out, (1 − θ)² does not show that it is a square. Nor does SymPy see a sign in
         # 1/(1 − θ)², which may be undefined; a parameter that makes it so is refused when bound.
-        coefficient = sympy.Mul(*sympy.fraction(coefficient.factor()))
+        coefficient = sympy.Mul(*sympy.fraction(factorised(coefficient)))
     return 1 if coefficient.is_nonnegative else -1 if coefficient.is_nonpositive else None
 
 

@@ -23,6 +23,7 @@ from svmopt._algebra import (
     size,
     standard_indices,
 )
+from svmopt._algebra.coefficients import has_many_fractions
 from svmopt._errors import TooLargeError
 from svmopt._notation.lowering.axes import Axis, Slot, Span, Subset
 from svmopt._notation.meaning.conventions import SIZES, set_sign
@@ -190,7 +191,8 @@ class SymbolTable:
 
     def count_divisor(self, divisor: sympy.Expr, power: int, at: int) -> None:
         """Fractions are brought to one denominator, which grows with each sum divided by."""
-        self._divisors[divisor] = len(sympy.Add.make_args(divisor)) ** power
+        if not has_many_fractions(divisor):
+            self._divisors[divisor] = len(sympy.Add.make_args(divisor)) ** power
         if prod(self._divisors.values()) > MAX_DENOMINATOR_TERMS:
             raise ReadingError(
                 f"The common denominator has more than {MAX_DENOMINATOR_TERMS} terms, the limit. "

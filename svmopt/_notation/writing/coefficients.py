@@ -7,6 +7,7 @@ from typing import NamedTuple
 import sympy
 
 from svmopt._algebra import SAMPLE, is_size, size
+from svmopt._algebra.coefficients import factorised
 from svmopt._notation.writing.layout import (
     EMPTY,
     NEGATIVE,
@@ -37,7 +38,7 @@ class Factored(NamedTuple):
 @lru_cache(maxsize=1024)
 def factored(coefficient: sympy.Expr) -> Factored:
     if coefficient.has(sympy.Add):
-        coefficient = sympy.factor(coefficient)
+        coefficient = factorised(coefficient)
     rational, powers = sympy.S.One, []
     for factor in sympy.Mul.make_args(coefficient):
         if factor.is_Number:

@@ -25,6 +25,7 @@ from svmopt._algebra import (
     sets,
     support,
 )
+from svmopt._algebra.coefficients import canonical
 from svmopt._notation.writing.coefficients import common_factor, factored, is_negative, summands
 from svmopt._notation.writing.conditions import by_class, counted, is_link, tested
 from svmopt._notation.writing.names import is_space
@@ -92,7 +93,7 @@ def _factored(expr: Expr) -> Part:
         return parts[0]
     scale = common_factor(part.coefficient for part in parts)
     scale *= -1 if is_negative(parts[0].coefficient) else 1
-    inner = (replace(p, coefficient=sympy.cancel(p.coefficient / scale)) for p in parts)
+    inner = (replace(p, coefficient=canonical(p.coefficient / scale)) for p in parts)
     return Part(scale, (Bracket(tuple(inner)),))
 
 
