@@ -19,6 +19,7 @@ from svmopt._data import (
     real_targets,
 )
 from svmopt._duality import Derivation, Obstacle, derive, of_parts, weighted
+from svmopt._duality.defined_weights import without_defined_weights
 from svmopt._errors import OptionError, UnsupportedError, option, unknown
 from svmopt._evaluate import require_assumptions
 from svmopt._fitting.arrays import subproblem_on
@@ -153,6 +154,9 @@ def set_up(
     parameters = parameter_values(formulation, params or {})
     kernel, further, notes = assigned_kernels(formulation, dataset, kernel, kernels)
     space = FeatureSpace(dataset.features, kernel)
+    if not space.is_explicit and isinstance(derivation.kernel_dual, Obstacle):
+        formulation = without_defined_weights(formulation)
+        derivation = _derived(formulation, weights is not None)
     _require_kernel_applies(derivation, space, scale)
     pool = pool_of(formulation, dataset, space.is_precomputed)
     if pool.counts.get(sets.UNLABELLED) == 0:

@@ -128,6 +128,9 @@ class Lowering:
                 return self._entries.symbol(
                     below, lambda whole: self._raised(whole, -1, node, bool(below.indices))
                 )
+            case tree.Inverse(operand) if _is_product_of_group_entries(unwrapped(operand)):
+                # 1/(n_{t_i} n_{t_j}) picks its entries from 1/n, one factor at a time.
+                return self.tensor(unwrapped(operand).map(lambda one: tree.Inverse(one, at=one.at)))
             case tree.Inverse(operand):
                 return self._raised(self.tensor(operand), -1, node)
             case Add(terms):
@@ -413,6 +416,12 @@ class Lowering:
         inside.axes[0].unite(inside.axes[1], node.at)
         diagonal = Tensor(lambda i: inside.entry(i, i), inside.axes[:1])
         return diagonal if node.name == "diag" else diagonal.total(node.at)
+
+
+def _is_product_of_group_entries(node: Meaning) -> bool:
+    indices = (index for factor in node.children for index in tree.indices_of(factor))
+    is_plain = isinstance(node, Product) and all(isinstance(f, Ref) for f in node.factors)
+    return is_plain and any(isinstance(index, tree.GroupOf) for index in indices)
 
 
 def _absolute(value: Expr) -> Expr:

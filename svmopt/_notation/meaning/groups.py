@@ -47,6 +47,7 @@ class Grouping:
 
     def of(self, formulas: Sequence[Meaning]) -> list[Meaning]:
         nodes = list(tree.walk_all(formulas))
+        self._names = {*map(name_of, nodes), *self.given}
         self._has_targets = any(name_of(node) in ("y", "Y") for node in nodes)
         self._vectors = [use for use in vector_operands(formulas) if isinstance(use, Ref)]
         # In Σ_{j=1}^{n_i}, j runs within the group i, whatever the two letters are.
@@ -164,8 +165,9 @@ class Grouping:
             case tree.Abs(Ref(name, [Ref(letter, [])]) as members) if (
                 letter in self.letters and is_capital(name) and name not in self.variables
             ):  # |I_t|
+                name = next((size for size in "nmN" if size not in self._names), name)
                 self.counts[name] = self.letters[letter]
-                return members
+                return replace(members, name=name)
             case Ref(name, [Ref(letter, _)]) if letter in self.letters and name in self._sizes:
                 if name not in self.counts:
                     note = f"{name}_{letter} is read as the number of members of the group."

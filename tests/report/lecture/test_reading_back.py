@@ -2,8 +2,10 @@
 
 from functools import cache
 
+import numpy as np
 import pytest
 
+import svmopt
 from svmopt import _catalog, _duality
 from svmopt._algebra import (
     SAMPLE,
@@ -138,3 +140,32 @@ def test_a_printed_primal_keeps_what_its_file_declares(name, write):
     )
     for field in ("title", "decision", "identities", "limits", "advice", "libsvm"):
         assert getattr(again, field) == getattr(derived(name).formulation, field)
+
+
+@pytest.mark.parametrize("name", ["c-svm", "eps-svr", "svdd", "crammer-singer"])
+def test_a_printed_wolfe_dual_takes_a_kernel(name):
+    X = np.random.default_rng(0).normal(size=(12, 2))
+    y = None if name == "svdd" else np.arange(12) % (3 if name == "crammer-singer" else 2)
+    primal, wolfe = (
+        svmopt.solve(form, X, y, kernel="rbf").primal_objective
+        for form in (name, str(svmopt.derive(name).wolfe_dual))
+    )
+    assert wolfe == pytest.approx(primal, rel=1e-6)
+
+
+def test_the_size_of_a_group_gets_a_letter_that_reads_back():
+    bags = """min_{w,b,xi} 1/2 ||w||^2 + C sum_t xi_t
+        s.t. 1/|I_t| sum_{i in I_t} y_i (w^T x_i + b) >= 1 - xi_t, xi_t >= 0"""
+    dual = str(svmopt.derive(bags).kernel_dual)
+    assert "n_t = |{i : t_i = t}|" in dual
+    X, y = np.random.default_rng(0).normal(size=(12, 2)), np.arange(12) % 2
+    given = {"params": {"C": 1}, "bind": {"t": np.arange(12) % 4}}
+    first, second = (svmopt.solve(form, X, y, **given).primal_objective for form in (bags, dual))
+    assert second == pytest.approx(first, rel=1e-6)
+
+
+def test_a_dual_with_many_fractions_reads_back():
+    weights = " + ".join(f"||w||^2/({name} + 1)" for name in "ABDEFG")
+    primal = f"min_{{w,b}} {weights} + C {HINGE}"
+    dual = read_formulation(str(svmopt.derive(primal).dual))
+    assert meaning(dual.problem) == meaning(derived(primal).dual.statement)
