@@ -1,150 +1,108 @@
-"""Time whole proved solves beside scikit-learn and cvxpy, on one thread each."""
+"""Time whole proved solves beside other solvers, on one thread each."""
 
 import argparse
-import resource
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
+import tracemalloc
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
-from scipy import sparse
-from sklearn.datasets import make_classification
-from speed_peers import Peer, cvxpy_primal, linear_svc, svc
+from speed_cases import CASES, Case
+from speed_peers import Gap, Problem
 from threadpoolctl import threadpool_limits
 
 import svmopt
 
-TWO_COSTS = """
-minimize over w, b, xi:  1/2 ||w||^2 + C_+ sum_{i: y_i = +1} xi_i + C_- sum_{i: y_i = -1} xi_i
-subject to  y_i (w^T x_i + b) >= 1 - xi_i,  xi_i >= 0
-"""
+Clock = Callable[[], float]
+
 # A contestant that has used this many seconds on a case is not run again.
 ENOUGH_SECONDS = 15.0
-# The enclosure of each of svmopt's solves must be this narrow, relative to the optimum.
-PROVED_TO = 1e-6
+MAPPED_ROWS = {"mapped-1m": 1_000_000, "mapped-10m": 10_000_000}
+NAMES = (*CASES, *MAPPED_ROWS, "small")
 
 
-def certified(form: str, **params: float) -> Peer:
-    def solve(X: Any, y: np.ndarray, kernel: svmopt.Kernel) -> Callable[[], float]:
-        result = svmopt.solve(form, X, y, params=params, kernel=kernel, tol=1e-8)
-        if not result.certified or result.solver != "native":
-            sys.exit(f"The solve ended as {result.status}, with {result.solver}.")
-        lower, upper = result.enclosure
-        if lower is None or upper is None or upper - lower > PROVED_TO * abs(lower):
-            sys.exit(f"The enclosure {result.enclosure} proves nothing to {PROVED_TO:g}.")
-        return lambda: result.relative_gap or 0.0
-
-    return solve
+def optimum_of(result: svmopt.Result) -> float:
+    if not (result.certified and result.proved and result.solver == "native"):
+        sys.exit(f"A solve by {result.solver} ended as {result.status}, in {result.enclosure}.")
+    return result.primal_objective or np.nan
 
 
-CONTESTANTS: dict[str, Peer] = {
-    "svmopt": certified("c-svm"),
-    "svmopt, two costs": certified(TWO_COSTS, **{"C_+": 2.0, "C_-": 0.5}),
-    "SVC": svc,
-    "LinearSVC": linear_svc,
-    "cvxpy, Clarabel": cvxpy_primal("CLARABEL"),
-    "cvxpy, PIQP": cvxpy_primal("PIQP"),
-}
-
-
-@dataclass(frozen=True)
-class Case:
-    """`density` is the share of non-zero features, if they are sparse."""
-
-    kernel: str
-    n: int
-    d: int
-    peers: tuple[str, ...]
-    density: float | None = None
-
-    def data(self) -> tuple[Any, np.ndarray]:
-        if self.density is not None:
-            rng = np.random.default_rng(0)
-            X = sparse.random_array((self.n, self.d), density=self.density, format="csr", rng=rng)
-            return X, np.sign(X @ rng.normal(size=self.d) + rng.normal(size=self.n) / 2)
-        X, y = make_classification(
-            self.n, self.d, n_informative=self.d // 2, n_redundant=0, flip_y=0.05, random_state=0
-        )
-        return np.ascontiguousarray((X - X.mean(axis=0)) / X.std(axis=0)), 2.0 * y - 1
-
-
-# The case that measures memory comes first, since a process's peak never falls.
-CASES = {
-    "rbf-100k": Case("rbf", 100_000, 20, ()),
-    "linear-20k": Case("linear", 20_000, 50, tuple(CONTESTANTS)[1:]),
-    "linear-200k": Case("linear", 200_000, 50, ("LinearSVC",)),
-    "rbf-10k": Case("rbf", 10_000, 20, ("svmopt, two costs", "SVC")),
-    "rbf-20k": Case("rbf", 20_000, 20, ("SVC",)),
-    "rbf-wide": Case("rbf", 10_000, 100, ("SVC",)),
-    "rbf-small": Case("rbf", 1_000, 20, ("SVC",)),
-    "sparse": Case("linear", 20_000, 50_000, ("LinearSVC",), density=0.001),
-}
-
-
-@dataclass
-class Timing:
-    solve: Callable[[], Callable[[], float]]
-    seconds: list[float] = field(default_factory=list)
-    gap: float = np.nan
-
-    def run(self, clock: Callable[[], float]) -> None:
-        started = clock()
-        gap = self.solve()
-        self.seconds.append(clock() - started)
-        if len(self.seconds) == 1:
-            self.gap = gap()
-
-
-def rows(name: str, repeats: int, clock: Callable[[], float]) -> Iterator[str]:
+def rows(name: str, case: Case, repeats: int, clock: Clock) -> Iterator[str]:
     """The runs are interleaved, so that a busy machine slows all contestants alike."""
-    case = CASES[name]
-    (X, y), kernel = case.data(), svmopt.Kernel(case.kernel, gamma=1 / case.d)
-    timings = {
-        contestant: Timing(partial(CONTESTANTS[contestant], X, y, kernel))
-        for contestant in ("svmopt", *case.peers)
-    }
-    for contestant in timings:
-        CONTESTANTS[contestant](X[:2000], y[:2000], kernel)
+    problem, results = case.problem(), []
+
+    def ours(problem: Problem) -> Gap:
+        results[:] = [result := problem.solve()]
+        return lambda _: result.relative_gap or 0.0
+
+    contestants, absent = {"svmopt": ours, **case.peers}, []
+    for contestant, solve in list(contestants.items()):
+        try:
+            solve(replace(problem, X=problem.X[:2000], y=problem.y[:2000]))
+        except ImportError:
+            absent.append(contestant)
+            del contestants[contestant]
+    seconds, gaps = {contestant: list[float]() for contestant in contestants}, {}
     for _ in range(repeats):
-        for timing in timings.values():
-            if sum(timing.seconds) < ENOUGH_SECONDS:
-                timing.run(clock)
-    ours = statistics.median(timings["svmopt"].seconds)
-    for contestant, timing in timings.items():
-        seconds = statistics.median(timing.seconds)
-        ratio = f"{seconds / ours:#.3g}".removesuffix(".")
-        yield (
-            f"| {name} | {case.n:,} × {case.d:,} | {contestant} | {seconds:.3g} "
-            f"| {ratio} | {timing.gap:.0e} |"
-        )
+        for contestant, solve in contestants.items():
+            if sum(seconds[contestant]) < ENOUGH_SECONDS:
+                started, gaps[contestant] = clock(), solve(problem)
+                seconds[contestant].append(clock() - started)
+    optimum, own = optimum_of(results[0]), statistics.median(seconds["svmopt"])
+    start = "| {} | {:,} × {:,} |".format(name, *problem.X.shape)
+    for contestant, times in seconds.items():
+        median, gap = statistics.median(times), abs(gaps[contestant](optimum))
+        ratio = f"{median / own:#.3g}".removesuffix(".")
+        yield f"{start} {contestant} | {median:.3g} | {ratio} | {gap:.0e} |"
+    yield from (f"{start} {contestant} | not installed | | |" for contestant in absent)
 
 
-def peak_megabytes() -> float:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+def mapped(name: str, clock: Clock) -> str:
+    """c-svm from a file of 20 normal features, and a noisy linear rule's labels."""
+    n, rng = MAPPED_ROWS[name], np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        path, rule = Path(folder, "data.npy"), rng.normal(size=20)
+        for block in np.split(np.lib.format.open_memmap(path, "w+", float, (n, 21)), n // 100_000):
+            block[:] = rng.normal(size=block.shape)
+            block[:, 20] = np.sign(block[:, :20] @ rule + 2 * block[:, 20] + 0.5)
+        svmopt.solve("c-svm", block[:, :20], block[:, 20])
+        tracemalloc.start()
+        started, result = clock(), svmopt.solve("c-svm", path)
+        seconds, peak = clock() - started, tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        optimum_of(result)
+        memory = f"{peak / 1e6:,.0f} MB beside {path.stat().st_size / 1e6:,.0f} MB of data"
+    return (
+        f"| {name} | {n:,} × 20 | svmopt, {memory} | {seconds:.3g} | | {result.relative_gap:.0e} |"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(NAMES)}")
     parser.add_argument("--repeats", type=int, default=5, help="runs to take the median of")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     arguments = parser.parse_args()
-    if set(arguments.cases) - set(CASES) or arguments.repeats < 1:
-        parser.error(f"The cases are {', '.join(CASES)}, and --repeats is at least 1.")
+    if set(arguments.cases) - set(NAMES) or arguments.repeats < 1:
+        parser.error(f"The cases are {', '.join(NAMES)}, and --repeats is at least 1.")
+    names = arguments.cases or NAMES
     clock = time.process_time if arguments.cpu else time.perf_counter
     print("| Case | Size | Solver | Seconds | Times svmopt's | Gap |\n|---|---|---|--:|--:|--:|")
-    notes = []
     with threadpool_limits(1):
-        for name in (name for name in CASES if name in (arguments.cases or CASES)):
-            print(*rows(name, arguments.repeats, clock), sep="\n", flush=True)
-            if not CASES[name].peers:
-                notes.append(f"\nPeak memory of the process in {name}: {peak_megabytes():.0f} MB.")
-    print(*notes, sep="\n")
+        for name in names:
+            if name in CASES:
+                print(*rows(name, CASES[name], arguments.repeats, clock), sep="\n", flush=True)
+            elif name in MAPPED_ROWS:
+                print(mapped(name, clock), flush=True)
+    if "small" in names:
+        print(flush=True)
+        script = Path(__file__).with_name("speed_small.py")
+        subprocess.run([sys.executable, script, *["--cpu"] * arguments.cpu], check=True)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
+from svmopt._backends.native.blocks.newton import weighted_product
 from svmopt._backends.native.hessian import Newton, NewtonResiduals
 from svmopt._backends.native.program import BoxProgram, Iterate
 from svmopt._data import Matrix, dense, squared_norms
@@ -51,7 +52,7 @@ class LowRankHessian:
         weak = np.union1d(weak, self.program.slacks[np.isfinite(curvature[self.program.slacks])])
         inverse = 1 / curvature
         inverse[weak] = 0.0
-        normal = _weighted_gram(self._design, inverse)
+        normal = weighted_product(self._design, inverse, self._design)
         normal.flat[:: width + 1] *= 1 + 1e-15
         normal.flat[:: width + 1] += np.concatenate([np.ones(self.n_weights), damping])
         border = dense(self._design[weak])
@@ -83,21 +84,6 @@ def _design(program: BoxProgram, features: Matrix) -> Matrix:
         chosen = dense(features[program.samples[rows]])
         np.multiply(chosen, program.signs[rows, None], out=design[rows, :width])
     return design
-
-
-def _weighted_gram(design: Matrix, weights: np.ndarray) -> np.ndarray:
-    """designᵀ·diag(weights)·design."""
-    used = np.flatnonzero(weights)
-    if 2 * len(used) < len(weights):
-        design, weights = design[used], weights[used]
-    if sparse.issparse(design):
-        return dense(design.T @ (sparse.diags_array(weights) @ design))
-    roots = np.sqrt(weights)
-    gram = np.zeros((design.shape[1],) * 2)
-    for rows in _blocks(design):
-        block = design[rows] * roots[rows, None]
-        gram += block.T @ block
-    return gram
 
 
 def _blocks(matrix: np.ndarray) -> list[slice]:

@@ -110,7 +110,7 @@ def _from_bands(
         wrong = ~band & (program.violations(solution.values, costs) > noise)
         if not solution.converged or np.count_nonzero(wrong) > np.count_nonzero(band) / 4:
             width *= 2
-        elif is_rough:
+        elif is_rough and np.count_nonzero(wrong) <= narrow / 4:
             estimate, width, is_rough = found, narrow + 2 * int(wrong.sum()), False
         elif wrong.any():
             estimate, width, kept = found, width + width // 2, kept | wrong

@@ -133,7 +133,7 @@ def _from_bands(
             return answer._replace(own=own, multipliers=multipliers)
         if np.count_nonzero(wrong) > len(band) / 4:
             width, (_, costs, offset) = 2 * width, settle(start)
-        elif is_rough:
+        elif is_rough and np.count_nonzero(wrong) <= narrow / 4:
             start, width, is_rough = answer.shared, narrow + 2 * int(wrong.sum()), False
         else:
             start, width, kept = answer.shared, width + width // 2, kept | wrong
