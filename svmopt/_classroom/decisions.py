@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated
 
@@ -79,10 +80,11 @@ class Review:
         assert self.root
         return decisions_file(self.root)
 
-    def decided(self) -> list[Paper]:
-        """The papers, with the decisions applied."""
+    def decided(self, seen: Sequence[Mapping[str, str]] = ()) -> list[Paper]:
+        """The papers with the decisions applied. Their digests, if `seen`, are not taken again."""
         stored = read_decisions(self.file) if self.root else []
-        return [self._with_decision(paper, stored) for paper in self.papers]
+        pairs = zip_longest(self.papers, seen) if stored else ()
+        return [self._with_decision(*pair, stored) for pair in pairs] or list(self.papers)
 
     def decision_on(self, paper: Paper, stored: Sequence[Decision]) -> Decision | None:
         """One on its file, or else on a file that its student has since replaced."""
@@ -145,16 +147,16 @@ class Review:
     def _is_marked(self, file: str) -> bool:
         return any(self.relative(paper.submission.file) == file for paper in self.papers)
 
-    def _with_decision(self, paper: Paper, stored: Sequence[Decision]) -> Paper:
-        if not stored:
-            return paper
+    def _with_decision(
+        self, paper: Paper, seen: Mapping[str, str] | None, stored: Sequence[Decision]
+    ) -> Paper:
         submission, decision = paper.submission, self.decision_on(paper, stored)
         if decision is None:
             others = [d.exercise for d in stored if d.file == self.relative(submission.file)]
             submission = replace(
                 submission, notes=(*submission.notes, *map(_ELSEWHERE.format, others))
             )
-        elif decision.files != self.digests(paper):
+        elif decision.files != (seen or self.digests(paper)):
             message = f"{_CHANGED} {submission.message}".strip()
             submission = replace(submission, decision="changed", needs_review=True, message=message)
         else:

@@ -51,7 +51,7 @@ class ClassReview:
         fields = ("student", "verdict", "points", "pending", "out_of", "needs_review", "decision")
         rows = [
             {"file": review.relative(one.file), **{name: getattr(one, name) for name in fields}}
-            for one, _ in review.decided()
+            for one, _ in review.decided(self._seen)
         ]
         return {"exercise": review.exercise, "kept_in": review.file.name, "papers": rows}
 

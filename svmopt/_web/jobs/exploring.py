@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,6 +26,7 @@ from svmopt._web.jobs.solving import solved
 from svmopt._web.requests import MOST_POINTS, Explore, Form, Table, never_a_path
 
 _MOST_COLUMNS = 200
+_KERNELS = ("linear", "rbf:0.5", "rbf:5")
 _FIELDS = {
     "target": "Target column",
     "features": "Feature columns",
@@ -34,11 +36,16 @@ _FIELDS = {
 
 
 def describe(request: Form) -> dict[str, Any]:
-    """The controls that a formulation needs."""
+    """The controls that a formulation needs, with `kernels` if it has several feature maps."""
     formulation = _catalog.load(never_a_path(request.form))
     problems = [part.problem for part in formulation.problems]
     capped = {limit.parameter for limit in formulation.limits if limit.relation == "<="}
+    images = (s for problem in problems for s in problem.symbols if isinstance(s.rule, sets.Image))
+    maps = len(formulation.letters.maps)
+    # A family of feature maps may have any number of members.
+    several = 3 if any(len(image.axes) == 3 for image in images) else maps * (maps > 1)
     return {
+        "kernels": ",".join(islice(cycle(_KERNELS), several)),
         "task": formulation.task,
         "has_samples": not is_general(formulation.problem.symbols),
         "has_unlabelled": any(sets.UNLABELLED in sources_of(problem) for problem in problems),

@@ -3,6 +3,7 @@
 import { el } from "../shared/dom.js";
 
 const NEIGHBOURS = 6;
+const DEFAULTS = { groups: "each feature is a group of its own", pairs: "the pairs that the formulation defines" };
 
 export const isPerPoint = ({ holds, axes }) => axes === 1 && holds !== "points";
 export const takesBlankPoints = (needs) => needs.has_unlabelled || needs.bound.some(({ holds }) => holds === "points");
@@ -17,7 +18,7 @@ export function boundFields(needs, typed, onChange) {
     const { name, label } = use;
     if (use.holds === "points") return el("p", { class: "quiet" }, `The points ${label} are those of the class “none”.`);
     if (isPerPoint(use)) return el("p", { class: "quiet" }, `Each point has its own ${label}, which is 1 until you change it in the table of points.`);
-    const unless = use.axes === 2 ? `the Laplacian of the graph of each point's ${NEIGHBOURS} nearest` : "the formulation's default";
+    const unless = use.axes === 2 ? `the Laplacian of the graph of each point's ${NEIGHBOURS} nearest` : DEFAULTS[use.holds] ?? "the formulation's default";
     const oninput = ({ target }) => {
       typed[name] = target.value;
       onChange();
@@ -35,6 +36,7 @@ export function boundData(needs, typed, labelled, blank, features) {
     if (use.holds === "points") bind[use.name] = blank.map(features);
     else if (isPerPoint(use)) bind[use.name] = labelled.map((point) => valueAt(point, use));
     else if (text) bind[use.name] = use.holds === "pairs" ? rows(text) : squeezed(rows(text).map(squeezed));
+    else if (use.holds === "groups") bind[use.name] = features({}).map((_, k) => k);
     else if (use.axes === 2) bind[use.name] = laplacian([...labelled, ...unlabelled].map(features));
   }
   return { bind, unlabelled: unlabelled.length ? unlabelled.map(features) : null };

@@ -61,6 +61,9 @@ function chooseForm() {
 
 /** Set up the controls for a formulation. A toy set gives way to one that suits its task. */
 function adopt(description, { form }) {
+  if (description.kernels !== $("#kernels").defaultValue) $("#kernels").value = $("#kernels").defaultValue = description.kernels;
+  $("#kernels").parentElement.hidden = !description.kernels;
+  $("#kernel").parentElement.hidden = $("#settings").hidden = Boolean(description.kernels);
   needs = { ...description, form };
   choice.report();
   fill($("#parameters"), needs.parameters.map((parameter) => slider(parameter, state.params, solve)));
@@ -151,7 +154,8 @@ function solve() {
   if (needs.has_samples) {
     problem.X = labelled.map(features);
     problem.y = labelled.map((point) => (state.isCurve ? point.y : point.label));
-    problem.kernel = { name: state.kernel, ...valuesOf(KERNEL_SETTINGS[state.kernel], state.settings) };
+    if (needs.kernels) problem.kernels = $("#kernels").value;
+    else problem.kernel = { name: state.kernel, ...valuesOf(KERNEL_SETTINGS[state.kernel], state.settings) };
     problem.scale = state.scale;
   }
   const example = state.points[selected] ?? labelled[0];
@@ -220,6 +224,7 @@ on("#kernel", "change", ({ value }) => {
   solve();
 });
 on("#scale", "change", ({ checked }) => solve((state.scale = checked)));
+on("#kernels", "input", solve);
 on("#fit", "click", fit);
 on("#listing", "toggle", () => state.points && draw());
 on("#add", "click", () => {
