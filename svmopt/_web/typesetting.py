@@ -12,6 +12,7 @@ _TOKEN = re.compile(
 _RAISED = {"ᵀ": "<mi>⊤</mi>", "²": "<mn>2</mn>", "*": "<mo>∗</mo>", "'": "<mo>′</mo>"}
 _SPECIAL = {
     "Σ": "<mo>∑</mo>",
+    "∂": "<mi>∂</mi>",
     "…": "<mo>,</mo><mi>…</mi><mo>,</mo>",
     "\u2003": '<mspace width="1em"></mspace>',
     "½": "<mfrac><mn>1</mn><mn>2</mn></mfrac>",

@@ -122,6 +122,15 @@ def test_a_student_gets_their_own_sheet_and_nothing_of_the_key(tmp_path):
     assert hint["message"] != marked.steps[-1].message
 
 
+def test_each_box_shows_its_formulas_and_the_places_of_its_errors():
+    steps = {"kkt": "alpha_i > 0 => xi_i = 0\nmu_i = (1", "dual": "So, with $C$: $$\\max_a a^T y$$"}
+    reply = run("answering:answer", requests.Answer, None, steps=steps)["steps"]
+    (*read, unread), (dual,) = reply["kkt"]["readings"], reply["dual"]["readings"]
+    texts = ["".join(ElementTree.fromstring(one["mathml"]).itertext()) for one in (*read, dual)]
+    assert texts == ["αi>0", "⇒ξi=0", "maxaa⊤y"]
+    assert unread["place"] == {"line": 2, "column": 8}
+
+
 @pytest.mark.parametrize(
     "formula", ["max_{α} Σ_{i,j} α*_i K_ij − ½‖w‖²", "x_iᵀx_j <b> & _ ^ _{", "_i ²", "\\bad <i>"]
 )

@@ -17,7 +17,7 @@ from svmopt._marking import STEPS
 from svmopt._marking.claims.context import Announcement, Context
 from svmopt._marking.claims.quoting import quoted
 from svmopt._marking.claims.sheet import AnswerSheet
-from svmopt._notation.syntax.statements import Goal
+from svmopt._notation.syntax.statements import Goal, words_of
 from svmopt._notation.tex.source import ReadingError
 from svmopt._report.marks.answer_sheet import _ASKED
 from svmopt._report.marks.wording import TITLES, shown_steps
@@ -137,23 +137,24 @@ def _read(text: str, preamble: str, numerals: bool) -> Iterator[tuple[int, dict[
         yield error.at, {"message": error.message}
         return
     yield from ((at, {"message": "This is never closed."}) for at in context.sheet.damage)
-    statements, earlier = context.sheet.statements, -1
+    earlier = -1
     for formula in formulas:
+        lead = "" if formula.is_under_goal else _lead(context, range(earlier + 1, formula.place))
+        earlier = earlier if formula.is_under_goal else formula.place
         if formula.fault:
             yield formula.fault.at, {"message": formula.fault.message}
-        elif formula.is_under_goal:
-            yield formula.at, {"mathml": typeset(quoted(formula.node))}
-            continue
-        elif formula.is_displayed or not formula.is_mention:
-            before = enumerate(statements[earlier + 1 : formula.place], earlier + 1)
-            goals = (
-                Announcement(one.sense, place)
-                for place, one in before
-                if isinstance(one, Goal) and context.sheet.covers(one.at)
-            )
+        elif lead or not formula.is_mention:
             said = ",\u2003".join(map(quoted, (formula.node, *formula.ranges)))
-            yield (
-                formula.at,
-                {"mathml": typeset(" ".join([*map(context.quoted_goal, goals), said]))},
-            )
-        earlier = formula.place
+            yield formula.at, {"mathml": typeset(lead + said)}
+
+
+def _lead(context: Context, places: range) -> str:
+    """The signs min, max and ⇒ that stand at these places, before a formula."""
+    lead = ""
+    for place in places:
+        statement = context.sheet.statements[place]
+        if isinstance(statement, Goal) and context.sheet.covers(statement.at):
+            lead += f"{context.quoted_goal(Announcement(statement.sense, place))} "
+        elif words_of(statement) == "⇒":
+            lead += "⇒ "
+    return lead
