@@ -2,4 +2,5 @@
 
 from svmopt._duality.compact.matrices import Gram, Inverse
 from svmopt._duality.compact.result import CompactDual, Move
-from svmopt._duality.compact.stages import compact_dual, kernel_form, smooth_compact_dual
+from svmopt._duality.compact.shares import Shares
+from svmopt._duality.compact.stages import NamedForm, compact_dual, kernel_form, smooth_compact_dual

@@ -1,6 +1,8 @@
 """Use the dual's equalities in its objective: with Σ_k α_ik = C, Y_ik Σ_l α_il is C Y_ik."""
 
 from dataclasses import replace
+from functools import partial
+from math import prod
 
 from svmopt._algebra import (
     ONE,
@@ -17,6 +19,7 @@ from svmopt._algebra import (
     fresh,
     product,
     quotient,
+    size,
     standard_indices,
     total,
 )
@@ -43,15 +46,30 @@ def _with_equality(dual: CompactDual, equality: Constraint) -> CompactDual:
     return replace(dual, problem=problem)
 
 
-def _using(expr: Expr, equality: Constraint) -> Expr:
-    """The expression with the equality's constant wherever its one sum stands."""
+def totalled(dual: CompactDual, letter: str) -> CompactDual | None:
+    """A variable that occurs only through the sum of its entries gives way to that sum."""
+    problem, whole = dual.problem, Symbol(letter)
+    for variable in (v for v in problem.variables if v.axes):
+        new = Definition.of(whole, entry(variable).summed(standard_indices(variable.axes)))
+        changed = problem.map(
+            partial(_using, equality=Constraint(new.value, "=", ONE), by=new.atom)
+        )
+        if not any(variable in expr.symbols for expr in changed.expressions):
+            share = Definition.of(variable, new.atom / prod(map(size, variable.axes)))
+            result = replace(dual, problem=changed, kept=dual.kept - {variable}).renamed(new, share)
+            return result.explained("Only the sum of {symbols} matters:", [variable], new)
+    return None
+
+
+def _using(expr: Expr, equality: Constraint, by: Expr = ONE) -> Expr:
+    """The expression with the equality's constant, times `by`, wherever its one sum stands."""
     varying = holding(equality.violation, *variables_in(equality.violation))
     if equality.relation != "=" or equality.where != ONE or len(varying.terms) != 1:
         return expr
     (pattern,) = varying.terms
     if not pattern.bound or pattern.degree(variables_in(varying)) != 1:
         return expr
-    value = (varying - equality.violation) / pattern.coefficient
+    value = (varying - equality.violation) * by / pattern.coefficient
     while (simpler := total(_replaced(t.opened(), pattern, value) for t in expr.terms)) != expr:
         expr = simpler
     return expr

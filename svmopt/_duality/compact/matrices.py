@@ -22,7 +22,7 @@ from svmopt._algebra import (
     standard_indices,
     substitute,
 )
-from svmopt._duality.compact.result import CompactDual
+from svmopt._duality.compact.result import CompactDual, is_inside
 from svmopt._duality.linear import gradient, holding, without_kernel, without_matrix
 from svmopt._duality.naming import UnusedLetters
 
@@ -59,6 +59,8 @@ def inverse(dual: CompactDual, unused: UnusedLetters) -> Inverse | None:
     problem = dual.problem
     staying = sorted(dual.kept, key=lambda v: not v.axes)
     if [len(v.axes) for v in staying] not in ([1], [1, 0]) or {*staying} == {*problem.variables}:
+        return None
+    if any(is_inside(problem, variable) for variable in staying):
         return None
     quadratic = holding(problem.objective, *staying) * problem.sign
     equations = [c for c in problem.constraints if {*staying} & {*c.violation.symbols}]

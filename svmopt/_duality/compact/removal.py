@@ -15,7 +15,9 @@ from svmopt._algebra import (
     Kind,
     Name,
     Symbol,
+    Term,
     absolute,
+    atoms,
     branches_of,
     entry,
     is_nonnegative,
@@ -29,7 +31,7 @@ from svmopt._algebra import (
     substitute,
     total,
 )
-from svmopt._duality.compact.result import CompactDual
+from svmopt._duality.compact.result import CompactDual, is_inside
 from svmopt._duality.kernel import expansion
 from svmopt._duality.linear import diagonal_coefficient, gradient, holding, solve_for, variables_in
 
@@ -45,13 +47,12 @@ class _Limits(NamedTuple):
 
 def removed(dual: CompactDual, variable: Symbol, *, smooth: bool) -> CompactDual | None:
     """The dual without the variable. If `smooth`, no absolute value or norm may come of it."""
-    expressions = dual.problem.expressions
-    if any(variable in part.symbols for expr in expressions for part in expr.parts[1:]):
-        return None
     if any(c.violation.degree([variable]) > 1 for c in dual.problem.constraints):
         return None
     if len(dual.problem.variables) == 1 or variable in dual.kept:
         return None
+    if is_inside(dual.problem, variable):
+        return _at_zero(dual, variable)
     limits = _limits(dual, variable)
     if limits.equal:
         value = Definition.of(variable, limits.equal[0])
@@ -129,6 +130,39 @@ def _at_lower_bound(
     results = (_plain_squares(projected.without(Definition.of(variable, v))) for v in values)
     result = min(filter(None, results), key=_length, default=None)
     return result and result.explained(reason, [variable], Definition.of(variable, values[-1]))
+
+
+def _at_zero(dual: CompactDual, variable: Symbol) -> CompactDual | None:
+    """A μ ≥ 0 that only adds to what stands in a norm or a power, as in |α_i + μ_i|³, is 0."""
+    problem, limits = dual.problem, _limits(dual, variable)
+    coupled = [c for c in limits.others if variable in c.violation.symbols]
+    if limits[:3] != ([], [ZERO], []) or any(c.relation == "=" for c in coupled):
+        return None
+    for expr in (problem.objective * problem.sign, *(c.violation for c in coupled)):
+        terms = (term.opened() for term in expr.terms if variable in Expr([term]).symbols)
+        if not all(_grows(term, variable, dual) for term in terms):
+            return None
+    value = Definition.of(variable, ZERO)
+    reason = "Raising {symbols} gains nothing, so it rests at its lower bound:"
+    return dual.without(value).explained(reason, [variable], value)
+
+
+def _grows(term: Term, variable: Symbol, dual: CompactDual) -> bool:
+    """Whether it is an even atom of entries that are ≥ 0 and grow with the variable.
+
+    In a convex problem such an atom can only be a cost, so the sign before it needs no check.
+    """
+    match [factor for factor in term.factors if product([factor]).has(Kind.VARIABLE)]:
+        case [factor] if factor.symbol.function and factor.symbol.function.is_even:
+            call = atoms.Call.of(factor)
+            forms = [square.form for square in call.arguments if variable in square.form.symbols]
+            is_plain = not any(square.metric for square in call.arguments)
+            if not (forms and is_plain) or variable in call.scale.symbols:
+                return False
+            inner = (Expr([t]) for form in forms for t in form.terms)
+            is_linear = all(len(f.parts) == 1 and f.degree(variables_in(f)) == 1 for f in forms)
+            return is_linear and _are_nonnegative(dual, *inner)
+    return False
 
 
 def _plain_squares(dual: CompactDual) -> CompactDual | None:

@@ -25,7 +25,7 @@ from svmopt._algebra import (
     total,
 )
 from svmopt._duality.compact.result import CompactDual, Move
-from svmopt._duality.dual import dual
+from svmopt._duality.dual import conjugate_dual, dual
 from svmopt._duality.kernel import kernel_symbol, with_kernel
 from svmopt._duality.lagrangian import holds_samples, is_margin
 from svmopt._duality.linear import holding, variables_in
@@ -60,7 +60,7 @@ def with_residuals(derivation: Derivation, unused: UnusedLetters) -> CompactDual
         (*problem.variables, residual),
         unused,
     )
-    return result and result.explained(
+    return result.explained(
         "Make the residuals variables, under this constraint with the multiplier {symbols}, and "
         "derive the dual as before:",
         [multiplier],
@@ -76,6 +76,8 @@ def _is_loss(square: Square) -> bool:
 def without_residuals(derivation: Derivation, unused: UnusedLetters) -> CompactDual | None:
     """For a problem with inequalities for its samples, beside the equalities of its residuals."""
     smooth, lagrangian = derivation.epigraph, derivation.lagrangian
+    if not (isinstance(derivation.dual, Dual) and derivation.dual.is_quadratic):
+        return None
     named: list[Definition] = []
     for definition in smooth.introduced:
         value = substitute(definition.value, *named)
@@ -108,7 +110,7 @@ def without_residuals(derivation: Derivation, unused: UnusedLetters) -> CompactD
             Move(reason, (weights.symbol,), (Constraint(weights.atom, "=", weights.value),))
         )
     result = _derived(derivation, objective, kept, variables, unused)
-    return result and replace(result, moves=tuple(moves))
+    return replace(result, moves=tuple(moves))
 
 
 def _expansion(
@@ -132,12 +134,15 @@ def _derived(
     pairings: tuple[Pairing, ...],
     variables: tuple[Symbol, ...],
     unused: UnusedLetters,
-) -> CompactDual | None:
+) -> CompactDual:
     lagrangian = Lagrangian(objective, pairings, objective + total(p.term for p in pairings))
+    primal = replace(derivation.epigraph.problem, variables=variables)
     saddle = saddle_of(lagrangian, variables)
-    if isinstance(saddle, Obstacle):
-        return None
-    reduced, assumptions = dual(saddle, lagrangian, derivation.epigraph.problem.sign, unused)
+    reduced, assumptions = (
+        conjugate_dual(lagrangian, primal, unused)
+        if isinstance(saddle, Obstacle)
+        else dual(saddle, lagrangian, primal.sign, unused)
+    )
     known = {(a.value, a.where) for a in derivation.assumptions if a.strict}
     return replace(
         CompactDual.of(reduced.statement, reduced, lagrangian),

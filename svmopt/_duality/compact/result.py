@@ -58,14 +58,15 @@ class CompactDual:
     @classmethod
     def of(cls, problem: Problem, dual: Dual, lagrangian: Lagrangian) -> "CompactDual":
         """Before any move. `problem` is one of the dual's two forms."""
+        primal = set(lagrangian.value.symbols) - {p.multiplier for p in lagrangian.pairings}
         homes = {pairing.multiplier: pairing.constraint.where for pairing in lagrangian.pairings}
-        homes |= {d.symbol: homes[variables_in(d.value)[0]] for d in dual.introduced}
+        homes |= {d.symbol: homes.get(variables_in(d.value)[0], ONE) for d in dual.introduced}
         below = (sympy.denom(term.coefficient) for term in lagrangian.value.terms)
         factors = (f.as_base_exp()[0] for one in below for f in sympy.Mul.make_args(one))
         return cls(
             problem,
             homes,
-            kept=frozenset(variable for variable in problem.variables if variable not in homes),
+            kept=frozenset(primal.intersection(problem.variables)),
             divisors=frozenset(factor for factor in factors if factor.is_Symbol),
         )
 
@@ -153,3 +154,8 @@ class CompactDual:
         if top.xreplace(zeros) == 0:
             return 0
         return 1 if (top / bottom).is_positive else -1 if (top / bottom).is_negative else 0
+
+
+def is_inside(problem: Problem, variable: Symbol) -> bool:
+    """Whether it stands inside a maximum or an atom."""
+    return any(variable in part.symbols for expr in problem.expressions for part in expr.parts[1:])

@@ -2,23 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import TypeAlias
 
 from svmopt._algebra import SAMPLE, Definition, Kind, Name, Problem, Symbol, entry, sets
-from svmopt._duality.compact.equalities import recentred, with_equalities
+from svmopt._duality.compact.equalities import recentred, totalled, with_equalities
 from svmopt._duality.compact.matrices import Gram, Inverse, gram, inverse
 from svmopt._duality.compact.pairs import merged
 from svmopt._duality.compact.removal import removed
 from svmopt._duality.compact.residuals import with_residuals, without_residuals
 from svmopt._duality.compact.result import CompactDual
+from svmopt._duality.compact.shares import Shares, shares
 from svmopt._duality.kernel import in_kernel, kernel_symbol
 from svmopt._duality.naming import UnusedLetters
 from svmopt._duality.steps import Derivation, Dual
 
+NamedForm: TypeAlias = Inverse | Gram | Shares
+
 
 def compact_dual(
     derivation: Derivation, taken: Iterable[str] = ()
-) -> tuple[CompactDual, Inverse | Gram | None] | None:
-    """The compact dual, and its form with a named matrix if it has one. None if there is no dual.
+) -> tuple[CompactDual, NamedForm | None] | None:
+    """The compact dual, and its form with named parts if it has one. None if there is no dual.
 
     No new symbol gets a name in `taken`.
     """
@@ -35,7 +39,7 @@ def compact_dual(
         reduced.statement, reduced, derivation.lagrangian
     )
     dual = _simplified(start, letter, unused, smooth=False)
-    return dual, inverse(dual, unused) or gram(dual, unused)
+    return dual, inverse(dual, unused) or gram(dual, unused) or shares(dual, unused)
 
 
 def smooth_compact_dual(derivation: Derivation, reduced: Dual) -> CompactDual:
@@ -84,6 +88,7 @@ def _moves(dual: CompactDual, letter: str, *, smooth: bool) -> Iterator[CompactD
     yield merged(dual, letter, smooth=smooth)
     for variable in reversed(dual.problem.variables):
         yield removed(dual, variable, smooth=smooth)
+    yield None if smooth else totalled(dual, letter)
     if simpler := with_equalities(dual):
         change = simpler.problem.objective - dual.problem.objective
         yield recentred(simpler, letter) if change.degree(dual.problem.variables) > 1 else simpler

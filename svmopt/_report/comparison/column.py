@@ -6,7 +6,7 @@ from functools import cached_property
 
 from svmopt._algebra import Constraint, Problem, Symbol
 from svmopt._duality import Pairing
-from svmopt._duality.compact import CompactDual, Gram, Inverse, compact_dual
+from svmopt._duality.compact import CompactDual, NamedForm, compact_dual
 from svmopt._notation.writing import Node, Writer
 from svmopt._notation.writing.formulas import formula
 from svmopt._report.lecture import Lecturer
@@ -30,7 +30,7 @@ class Column:
         return compact_lecturer(lecturer, *self.compact) if self.compact else lecturer
 
     @cached_property
-    def compact(self) -> tuple[CompactDual, Inverse | Gram | None] | None:
+    def compact(self) -> tuple[CompactDual, NamedForm | None] | None:
         return compact_dual(self.contrast.derivation)
 
     def problem(self, step: str) -> Problem:

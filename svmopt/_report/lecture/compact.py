@@ -5,9 +5,17 @@ from dataclasses import replace
 
 from svmopt._algebra import Kind, Problem
 from svmopt._duality import Dual, Obstacle, arranged, gradient
-from svmopt._duality.compact import CompactDual, Gram, Inverse, compact_dual, kernel_form
+from svmopt._duality.compact import (
+    CompactDual,
+    Gram,
+    Inverse,
+    NamedForm,
+    Shares,
+    compact_dual,
+    kernel_form,
+)
 from svmopt._duality.kernel import with_kernel
-from svmopt._notation.writing import Display, Node, layout, named, problem_table
+from svmopt._notation.writing import Display, Node, layout, problem_table
 from svmopt._notation.writing.declarations import declarations
 from svmopt._report.lecture.duals import dual
 from svmopt._report.lecture.inverses import MatrixForm, inverse_form
@@ -33,8 +41,8 @@ def simpler_dual(lecturer: Lecturer) -> Explanation | None:
     found = compact_dual(derivation, lecturer.writer.alphabet.rename.values())
     if found is None or not (found[0].moves or found[1]):
         return None
-    result, matrix = found
-    lecturer = compact_lecturer(lecturer, result, matrix)
+    result, named = found
+    lecturer = compact_lecturer(lecturer, result, named)
     say, writer = lecturer.say, lecturer.writer
     blocks: list[Block] = []
     for move in result.moves:
@@ -42,41 +50,46 @@ def simpler_dual(lecturer: Lecturer) -> Explanation | None:
         blocks += [lecturer.display(move.shown)] if move.shown else []
     remarks = [*lecturer.assumed((*derivation.assumptions, *result.assumptions))]
     form = MatrixForm(writer, writer, [], layout.EMPTY)
-    if isinstance(matrix, Inverse):
-        form = inverse_form(lecturer, result, matrix)
+    if isinstance(named, Inverse):
+        form = inverse_form(lecturer, result, named)
         solved = "The equations for {v} are linear, with the matrix {M}. Solve them and substitute."
-        blocks.append(say(solved, v=[*matrix.solved], M=form.matrix))
-        remarks += _on_inverse(lecturer, matrix, form)
-    elif matrix:
-        form = form._replace(definitions=writer.statements([matrix.matrix]))
+        blocks.append(say(solved, v=[*named.solved], M=form.matrix))
+        remarks += _on_inverse(lecturer, named, form)
+    elif isinstance(named, Shares):
+        form = form._replace(definitions=writer.statements([named.share]))
+        blocks.append(say("The entropies are simpler in the shares {p}.", p=named.share.symbol))
+    elif named:
+        form = form._replace(definitions=writer.statements([named.matrix]))
         gathered = "All the squares are in one variable, so one matrix {G} can hold them."
-        blocks.append(say(gathered, G=matrix.matrix.symbol))
-    problem = matrix.problem if matrix else result.problem
+        blocks.append(say(gathered, G=named.matrix.symbol))
+    problem = named.problem if named else result.problem
 
     def table(*declared: Node) -> Display:
         where = [*form.definitions, *declared]
         return problem_table(problem, form.writer, declared=False, where=where)
 
     blocks += [say("That leaves:"), table()]
-    if not isinstance(matrix, Inverse):
-        blocks += _kernel_form(lecturer, result.problem, matrix)
-    if isinstance(matrix, Gram) and not problem.constraints and len(problem.objective.parts) == 1:
+    if not isinstance(named, Inverse):
+        blocks += _kernel_form(
+            lecturer, result.problem if isinstance(named, Gram) else problem, named
+        )
+    if isinstance(named, Gram) and not problem.constraints and len(problem.objective.parts) == 1:
         slope = gradient(problem.objective, *problem.variables)
         blocks.append(say("No constraint is left, so the optimum solves a linear system:"))
         blocks.append(lecturer.display([arranged(slope, "=")[0]]))
     declared = declarations(replace(result.problem, variables=problem.variables), form.plain)
     reason = say("The dual has a simpler form, with the same optimum.")
-    as_input = table(*declared) if matrix else None
+    as_input = table(*declared) if named else None
     return Explanation(_TITLE, reason, blocks, remarks, result.problem, as_input)
 
 
 def compact_lecturer(
-    lecturer: Lecturer, result: CompactDual, matrix: Inverse | Gram | None = None
+    lecturer: Lecturer, result: CompactDual, named: NamedForm | None = None
 ) -> Lecturer:
     """A lecturer who knows the new letters too."""
     shown = (one.violation for move in result.moves for one in move.shown)
     new = [*result.homes, *(symbol for expr in shown for symbol in expr.symbols)]
-    new += [matrix.matrix.symbol, *matrix.problem.symbols] if matrix else []
+    new += [*named.problem.symbols] if named else []
     further, writer = {symbol: result.home(symbol) for symbol in new}, lecturer.writer
     return Lecturer.of(lecturer.derivation, writer.notation, writer.alphabet.rename, further)
 
@@ -84,7 +97,7 @@ def compact_lecturer(
 def _on_inverse(lecturer: Lecturer, inverse: Inverse, form: MatrixForm) -> Iterator[Paragraph]:
     subsets = form.plain.alphabet.subsets
     if subsets.has_matrices and not lecturer.writer.alphabet.subsets.has_matrices:
-        first, second, *_ = (named(one.points) for one in subsets.written.values())
+        first, second, *_ = (form.plain.inline(one.points) for one in subsets.written.values())
         rows = "The rows of {A} are the samples of class +1, and those of {B} of class −1."
         yield lecturer.say(rows, A=first, B=second)
     derivation = lecturer.derivation
@@ -104,14 +117,17 @@ def _on_inverse(lecturer: Lecturer, inverse: Inverse, form: MatrixForm) -> Itera
         )
 
 
-def _kernel_form(lecturer: Lecturer, problem: Problem, gram: Gram | None) -> Iterator[Block]:
+def _kernel_form(lecturer: Lecturer, problem: Problem, named: NamedForm | None) -> Iterator[Block]:
     kernelised = kernel_form(lecturer.derivation, problem)
     has_several = len(lecturer.derivation.formulation.letters.maps) > 1
     if kernelised is None or kernelised == problem or has_several:
         return
     yield lecturer.say("With a kernel for the inner products:")
-    if gram:
+    if isinstance(named, Gram):
         kernel = kernelised.of_kind(Kind.KERNEL)[0]
-        yield lecturer.display([replace(gram.matrix, value=with_kernel(gram.matrix.value, kernel))])
+        yield lecturer.display(
+            [replace(named.matrix, value=with_kernel(named.matrix.value, kernel))]
+        )
     else:
-        yield problem_table(kernelised, lecturer.writer, declared=False)
+        where = lecturer.writer.statements([named.share]) if isinstance(named, Shares) else ()
+        yield problem_table(kernelised, lecturer.writer, declared=False, where=where)

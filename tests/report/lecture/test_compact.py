@@ -28,6 +28,9 @@ PRIMALS = {
         s.t. y_i - w^T x_i - b = u_i - v_i, u_i >= 0, v_i >= 0""",
     "twin through 0": """min_w 1/2 sum_{i: y_i = 1} (w^T x_i)^2
         + C sum_{j: y_j = -1} max(0, 1 + w^T x_j)""",
+    "logistic": "min_{w,b} 1/2 ||w||^2 + C sum_i log(1 + exp(-y_i (w^T x_i + b)))",
+    "cubed hinge": "min_{w,b} 1/2 ||w||^2 + C sum_i max(0, 1 - y_i (w^T x_i + b))^3",
+    "norm penalty": "min_w 1/2 ||y - X w||^2 + lambda ||w||_2",
     "bounded twin": """min_{w,b,q} delta/2 (||w||^2 + b^2) + 1/2 ||A w + e_1 b||^2 + c e_2^T q
         s.t. -(B w + e_2 b) + q >= e_2, q >= 0""",
 }
@@ -55,6 +58,9 @@ def is_simpler(step):
         ("twin-svr.tex", ["G (GᵀG)⁻¹ Gᵀ(α − f)", "f = y − ε₁ 𝟏"]),
         ("ldm.tex", ["Q = K M⁻¹"]),
         ("squared tube", ["ε Σ_i |β_i|", "G_ij = x_iᵀx_j + δ_ij/(2C)"]),
+        ("logistic", ["− C Σ_i (p_i log(p_i) + (1 − p_i) log(1 − p_i))", "p_i = α_i/C"]),
+        ("cubed hinge", ["max_α "]),
+        ("norm penalty", ["‖Σ_i v_i x_i‖ ≤ λ"]),
         ("nu-svr", ["Σ_i |β_i| ≤ C ν"]),
         ("lap-svm", ["Q = K (2 γ_A I + (2 γ_I/(l + u)²) L K)⁻¹"]),
         ("l2-svm", ["G_ij = x_iᵀx_j + δ_ij/C"]),
@@ -100,8 +106,8 @@ CATALOG = (
 )
 PAPER_CASES = """cost-sensitive-multiclass dantzig-selector expectile-regression fair-svm fused-svm
 kernel-ridge lagrangian-svm lapsvm-rbf lasso ldm-rbf lpboost multitask-svm nonparallel-svm
-nu-twin-svm
-pin-svm-rbf proximal-svm quantile-regression twin-svm twin-svm-kernel twin-svr universum-svm"""
+nu-twin-svm pin-svm-rbf proximal-svm quantile-regression twin-svm twin-svm-kernel twin-svr
+universum-svm"""
 
 
 @pytest.mark.parametrize("name", [*CATALOG.split(), *PRIMALS])
