@@ -10,13 +10,13 @@ import numpy as np
 import sympy
 from scipy import sparse
 
-from svmopt._algebra import ONE, Expr, Factor, Index, Kind, Square, Symbol, branches_of, sets
+from svmopt._algebra import ONE, Expr, Factor, Index, Kind, Square, Symbol, sets
 from svmopt._data import Matrix
 from svmopt._evaluate.atoms import atom_ball
 from svmopt._evaluate.balls import LEAST_RADIUS, UNIT_ROUNDOFF, Ball, broadcast, sum_error
 from svmopt._evaluate.binding import Binding
 from svmopt._evaluate.contraction import Operand, contract
-from svmopt._evaluate.evaluator import Evaluator, Indices
+from svmopt._evaluate.evaluator import Evaluator, Indices, branches_and_count
 from svmopt._evaluate.matrices import InnerProducts, KernelOperator, Operator, Stored
 from svmopt._evaluate.operands import Operands
 from svmopt._evaluate.point import Point
@@ -74,7 +74,7 @@ class BallEvaluator(Evaluator):
     def _maximum(self, factor: Factor) -> Operand:
         """A maximum moves no further than the furthest of its arguments."""
         slots, mids, radii = self._slots(factor), [], []
-        for branch in branches_of(factor._replace(indices=slots)):
+        for branch in branches_and_count(factor._replace(indices=slots))[0]:
             indices = (*slots, *branch.over)
             values, axes = self.ball(branch.value, indices), tuple(range(len(slots), len(indices)))
             holds = branch.where == ONE or self.ball(branch.where, indices).mid != 0

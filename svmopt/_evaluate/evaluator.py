@@ -162,7 +162,7 @@ class Evaluator:
         """Those of an atom. The entries of a vector come first, along one last axis."""
         slots, function = self._slots(factor), factor.symbol.function
         assert function is not None
-        branches, count = _branches(factor._replace(indices=slots))
+        branches, count = branches_and_count(factor._replace(indices=slots))
         vectors = []
         for value, over, where in branches[:count]:
             entries = Ball.of(self.value(value, (*slots, *over)))
@@ -174,7 +174,7 @@ class Evaluator:
 
     def _maximum(self, factor: Factor) -> Operand:
         slots = self._slots(factor)
-        branches = branches_of(factor._replace(indices=slots))
+        branches, _ = branches_and_count(factor._replace(indices=slots))
         values = (self._greatest(branch, slots) for branch in branches)
         return Operand(np.asarray(reduce(np.maximum, values)), factor.indices)
 
@@ -244,8 +244,8 @@ class Evaluator:
 
 
 @lru_cache(maxsize=256)
-def _branches(factor: Factor) -> tuple[tuple[Branch, ...], int]:
-    """An atom's branches, and how many of them hold the entries of a vector."""
+def branches_and_count(factor: Factor) -> tuple[tuple[Branch, ...], int]:
+    """An atom's or a maximum's branches, and how many of them hold the entries of a vector."""
     is_vector = factor.symbol.function in (atoms.NORM, atoms.LOG_SUM_EXP)
     return branches_of(factor), len(atoms.Call.of(factor).arguments) if is_vector else 0
 

@@ -7,6 +7,7 @@ from sklearn.datasets import load_breast_cancer
 
 from svmopt._backends import SIDES, Run, is_installed, registry
 from svmopt._backends.general import backend
+from svmopt._backends.native.backend import NativeBackend
 from svmopt._catalog import names
 from svmopt._certify import proves
 from svmopt._data import Kernel
@@ -22,6 +23,12 @@ def optimum(problem, **options):
     result = fit(*problem, Options(**options))
     assert result.status == "optimal", (result.certificate, result.warnings)
     return result.certificate.primal_objective
+
+
+@pytest.fixture(autouse=True)
+def general_solvers_first(monkeypatch):
+    """These small problems test the general solvers, which `auto` would not otherwise reach."""
+    monkeypatch.setattr(NativeBackend, "suits", lambda *arguments: False)
 
 
 @cache

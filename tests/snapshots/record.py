@@ -40,8 +40,9 @@ TARGETS = {
 def solved(case):
     name, side, kernel = case.split()
     y, bind = TARGETS[TASKS[name]], bound_data(name, FEATURES)
+    solver = "auto" if side == "auto" else "clarabel"
     try:
-        result = svmopt.solve(name, FEATURES, y, side=side, kernel=kernel, bind=bind)
+        result = svmopt.solve(name, FEATURES, y, solver=solver, side=side, kernel=kernel, bind=bind)
     except svmopt.InputError as error:
         return {"refused": str(error).split(". ")[0]}
     document = result.to_json()

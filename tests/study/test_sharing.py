@@ -13,7 +13,7 @@ from svmopt._study import experiment
 from tests.backends.problems import samples
 
 X, CLASSES = samples("multiclass", n=45)
-GRID = {"solver": "native", "params": {"C": [0.5, 5]}, "gamma": [0.2, 1.0], "cv": 3}
+GRID = {"params": {"C": [0.5, 5]}, "gamma": [0.2, 1.0], "cv": 3}
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def matrices(monkeypatch):
 
 
 def test_pairs_of_classes_read_one_matrix(matrices):
-    assert svmopt.solve("c-svm", X, CLASSES, kernel="rbf", solver="native").proved
+    assert svmopt.solve("c-svm", X, CLASSES, kernel="rbf").proved
     assert matrices == [45]
 
 

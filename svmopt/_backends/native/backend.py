@@ -32,8 +32,6 @@ NATIVE = "native"
 _MOST_SUMS = 32
 # A Hessian that is more than signed copies of the kernel is held whole: 510 MB.
 _MOST_DENSE = 8000
-# With fewer samples than these a general solver takes no time worth saving.
-_PAYS_FROM_LINEAR, _PAYS_FROM_KERNEL = 1000, 300
 
 
 class NativeBackend:
@@ -60,9 +58,7 @@ class NativeBackend:
         return None
 
     def suits(self, instance: Instance, as_fallback: bool) -> bool:
-        space = instance.binding.space
-        least = _PAYS_FROM_LINEAR if space.is_explicit else _PAYS_FROM_KERNEL
-        return instance.binding.lengths[SAMPLE] >= least or space.entries >= 100 * least
+        return True
 
     def offers(self, request: Request, side: str) -> Iterator[Point | Ray]:
         watch, tol = request.watch, request.tol

@@ -1,6 +1,5 @@
 """The native solver among the others: when it is chosen, warm starts, limits and progress."""
 
-import subprocess
 import sys
 
 import numpy as np
@@ -18,7 +17,7 @@ RBF = Kernel("rbf", 0.3)
 @pytest.mark.parametrize(
     ("form", "n", "kernel", "side", "solver"),
     [
-        ("c-svm", 40, None, "auto", "clarabel"),
+        ("c-svm", 40, None, "auto", "native"),
         ("c-svm", 400, RBF, "auto", "native"),
         ("c-svm", 1200, None, "auto", "native"),
         ("c-svm", 1200, None, "primal", "native"),
@@ -26,7 +25,7 @@ RBF = Kernel("rbf", 0.3)
         ("svdd", 1200, None, "primal", "clarabel"),
     ],
 )
-def test_auto_takes_it_where_it_applies_and_pays(form, n, kernel, side, solver):
+def test_auto_takes_it_where_it_applies(form, n, kernel, side, solver):
     result = svmopt.solve(form, *samples(n=n), kernel=kernel, side=side)
     assert (result.solver, result.certified) == (solver, True)
 
@@ -51,16 +50,6 @@ def test_a_wrong_answer_is_caught_and_only_auto_falls_back():
     assert (named.solver, named.status) == ("native", "inaccurate")
     assert (auto.solver, auto.status) == ("clarabel", "optimal")
     assert "native gave no certified answer" in auto.warnings[0]
-
-
-def test_a_small_problem_loads_no_compiler():
-    script = (
-        "import sys, svmopt;"
-        "r = svmopt.solve('c-svm', 'sklearn:breast_cancer', kernel=svmopt.Kernel('rbf'));"
-        "print(r.solver, r.certified, 'numba' in sys.modules)"
-    )
-    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert ran.stdout.split() == ["native", "True", "False"]
 
 
 @pytest.mark.parametrize("kernel", [None, RBF])

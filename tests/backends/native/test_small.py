@@ -73,9 +73,7 @@ def test_unscaled_features_keep_their_digits(both_ways):
     ],
 )
 def test_a_repeat_builds_no_expression(form, kernel, params, monkeypatch):
-    first, second = (
-        problem(form, n) | {"kernel": Kernel(kernel), "solver": "native"} for n in (60, 70)
-    )
+    first, second = (problem(form, n) | {"kernel": Kernel(kernel)} for n in (60, 70))
     if params is not None:
         first["params"] = second["params"] = params
     svmopt.solve(**first)
@@ -93,7 +91,7 @@ def test_a_first_fit_loads_no_compiler_and_no_fit_starts_a_process():
         threadpoolctl.threadpool_info()
         subprocess.Popen.__init__ = None
         for kernel in ("rbf", "linear", "rbf"):
-            assert svmopt.solve("c-svm", X, y, kernel=kernel, solver="native").proved
+            assert svmopt.solve("c-svm", X, y, kernel=kernel).proved
             print([name for name in ("cvxpy", "numba") if name in sys.modules])
     """
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
