@@ -58,7 +58,7 @@ class Result(Solution):
     training, test : dict or None
         "accuracy"; or "mse" and "r2"; or the fraction of "outliers"; or, for a ranking, the share
         of "pairs" in order. Ordered classes add "mae", a quantile "pinball", and a reject band
-        the share "rejected".
+        the share "rejected". Each `metric` that was asked for is there too.
     warnings : list of str
         Diagnoses, and notes on how the formulation and the data were read.
     seconds : dict

@@ -9,6 +9,7 @@ from svmopt._report.bench.page import data_url
 from svmopt._report.bench.wording import counted, duration
 from svmopt._report.page.html import render
 from svmopt._report.study import table, wording
+from svmopt._report.sweep.measures import score
 
 
 def report_page(findings: Findings, pictures: Mapping[str, bytes]) -> str:
@@ -25,6 +26,7 @@ def report_page(findings: Findings, pictures: Mapping[str, bytes]) -> str:
         metrics=METRICS,
         wording=wording,
         table=table,
+        score=score,
         counted=counted,
         duration=duration,
     )

@@ -62,7 +62,10 @@ def _scores(findings: Findings) -> Figure | None:
                     axes.set_xticks(levels, [f"{level:g}" for level in levels])
                 else:
                     axes.errorbar(means, [k], xerr=spreads, **style)
-            (axes.yaxis if has_curves else axes.xaxis).set_major_locator(MaxNLocator(4))
+            (axes.yaxis if has_curves else axes.xaxis).set_major_locator(MaxNLocator(6 - columns))
+            axes.ticklabel_format(
+                axis="y" if has_curves else "x", scilimits=(-2, 5), useOffset=False
+            )
             if findings.metric.is_share and has_curves:
                 axes.set_ybound(*np.clip(axes.get_ybound(), -0.5, 100.5))
             elif findings.metric.is_share:

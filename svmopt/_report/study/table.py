@@ -2,8 +2,8 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from svmopt._bench.study.findings import Block, Cell, Findings
 from svmopt._model.metrics import Metric
@@ -15,7 +15,8 @@ from svmopt._report.sweep.measures import ABSENT
 
 SPARSITY = {"support_vectors": "Support vectors", "nonzero_weights": "Non-zero weights"}
 # The characters across an article's page, at each size of type and gap between columns in points.
-_SIZES = ((68, "small", 6), (76, "footnotesize", 4), (math.inf, "scriptsize", 2))
+_SIZES = ((68, "small", 6), (80, "footnotesize", 4), (math.inf, "scriptsize", 2))
+_MOST_STACKED = 32  # lines, which then fill a page
 _PREVIEW = r"""% Put this in a paper with \input and \usepackage{booktabs}. It also compiles alone.
 \ifdefined\endtable\else
   \documentclass{article}\usepackage{booktabs}\pagestyle{empty}
@@ -51,29 +52,27 @@ def parts_of(findings: Findings) -> list[Part]:
     return [
         Part(
             noise_name(findings, block),
-            [(name, _scores(line, findings.metric)) for name, line in block.lines.items()],
+            [_scores(name, line, findings.metric) for name, line in block.lines.items()],
             list(_footer(block, findings.methods)),
         )
         for block in findings.blocks
     ]
 
 
-def figure_format(means: Sequence[float | None], is_share: bool) -> Callable[[float | None], str]:
-    """One format for a line: percentages, or four digits of its smallest mean."""
-    least = min((abs(mean) for mean in means if mean), default=1.0)
-    places = min(max(3 - math.floor(math.log10(least)), 0), 4)
-    format = ".2f" if is_share else f".{places}f" if 1e-2 <= least < 1e6 else ".2e"
-    return lambda value: ABSENT if value is None else f"{value * (100 if is_share else 1):{format}}"
-
-
-def _scores(line: Sequence[Cell], metric: Metric) -> list[Entry]:
-    shown = figure_format([cell.mean for cell in line], metric.is_share)
+def _scores(name: str, line: Sequence[Cell], metric: Metric) -> Line:
+    """Percentages, or else four digits of the least mean, with any power of ten in the name."""
     means = [cell.mean for cell in line if cell.mean is not None]
     best = (min if metric.is_loss else max)(means) if len(means) > 1 else math.nan
-    return [
+    factor, places = 100.0, 2
+    if not metric.is_share:
+        power = math.floor(math.log10(min((abs(mean) for mean in means if mean), default=1)))
+        factor, places = 1, min(max(3 - power, 0), 4)
+        if not -2 <= power <= 4:
+            name, factor, places = f"{name} (×1e{power})", 10.0**-power, 3
+    return name, [
         Entry(
-            shown(cell.mean),
-            "" if cell.std is None else shown(cell.std),
+            ABSENT if cell.mean is None else f"{factor * cell.mean:.{places}f}",
+            "" if cell.std is None else f"{factor * cell.std:.{places}f}",
             cell.mean is not None and math.isclose(cell.mean, best, rel_tol=1e-12),
             cell.mean is not None and not cell.certified,
         )
@@ -126,13 +125,19 @@ def latex(findings: Findings) -> str:
         line = rf"\multicolumn{{{len(methods) + 1}}}{{l}}{{\emph{{{escaped(text)}}}}} \\"
         return [line] if text else []
 
+    header = ("Data set", [Entry(name) for name in methods])
+    lines = [header, *(line for part in parts for line in (*part.body, *part.footer))]
+    is_stacked = _width(lines) > _SIZES[1][0] and len(lines) <= _MOST_STACKED
+    width = _width([each for line in lines for each in _stacked(line)] if is_stacked else lines)
+    size, gap = next((size, gap) for most, size, gap in _SIZES if width <= most)
+
+    def rows(own: Sequence[Line]) -> Iterator[str]:
+        return (_row(*each) for line in own for each in (_stacked(line) if is_stacked else [line]))
+
     body = []
     for part, block in zip(parts, findings.blocks, strict=True):
-        scores, sums = ([_row(*line) for line in lines] for lines in (part.body, part.footer))
-        body += [r"\midrule", *across(part.title), *scores]
-        body += [r"\midrule", *sums, *across(brief_verdict(block.ranking))]
-    header = ("Data set", [Entry(name) for name in methods])
-    size, gap = _fitting_size([header, *(line for p in parts for line in (*p.body, *p.footer))])
+        body += [r"\midrule", *across(part.title), *rows(part.body)]
+        body += [r"\midrule", *rows(part.footer), *across(brief_verdict(block.ranking))]
     text = f"{caption(findings)} The best of each row is in bold."
     return "\n".join(
         [
@@ -141,7 +146,7 @@ def latex(findings: Findings) -> str:
             r"\centering",
             rf"\caption{{{escaped(text)}}}",
             r"\label{tab:study}",
-            rf"\smallskip\{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
+            rf"\medskip\{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
             rf"\begin{{tabular}}{{l{'c' * len(methods)}}}",
             r"\toprule",
             _row(*header),
@@ -154,10 +159,18 @@ def latex(findings: Findings) -> str:
     )
 
 
-def _fitting_size(lines: Sequence[Line]) -> tuple[str, int]:
+def _width(lines: Sequence[Line]) -> int:
     columns = zip(*([name, *(e.value + e.spread for e in own)] for name, own in lines), strict=True)
-    width = sum(max(map(len, column)) + 2 for column in columns)
-    return next((size, gap) for most, size, gap in _SIZES if width <= most)
+    return sum(max(map(len, column)) + 2 for column in columns)
+
+
+def _stacked(line: Line) -> list[Line]:
+    """The line with its deviations on a line of their own, for a table that is too wide."""
+    name, entries = line
+    if not any(entry.spread for entry in entries):
+        return [line]
+    means = [replace(entry, spread="") for entry in entries]
+    return [(name, means), ("", [Entry("", entry.spread) for entry in entries])]
 
 
 def _row(name: str, entries: Sequence[Entry]) -> str:

@@ -104,9 +104,12 @@ def _conclusion(ranking: Ranking) -> str:
         return (
             f"The ranks show no difference at the {LEVEL:.0%} level, so no pair is said to differ."
         )
-    ahead = [
-        f"{pair.better} is better than {pair.first if pair.better == pair.second else pair.second}"
-        for pair in ranking.pairs
-        if pair.better
-    ]
+    names = ranking.best_first
+    beaten = {
+        name: [
+            other for other in names if other != name and ranking.pair(name, other).better == name
+        ]
+        for name in names
+    }
+    ahead = [f"{name} is better than {', '.join(own)}" for name, own in beaten.items() if own]
     return f"By {test}, {'; '.join(ahead) or 'no two methods are shown to differ'}."

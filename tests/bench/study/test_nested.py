@@ -159,7 +159,7 @@ def test_a_fit_that_is_not_certified_chooses_nothing(rows):
     row = rows(
         methods='{ formulation = "c-svm", params.C = [1, 2], solver = "native" }', tol=1e-16
     )[0]
-    assert not row.certified
+    assert (row.certified, "The search left out" in row.note) == (False, True)
 
 
 def test_bound_data_follow_their_rows_and_go_to_the_methods_that_take_them(rows, tmp_path):
