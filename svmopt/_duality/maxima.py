@@ -6,6 +6,7 @@ pushed down onto it.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import prod
 
 from svmopt._algebra import (
     ONE,
@@ -28,6 +29,7 @@ from svmopt._algebra import (
     is_nonnegative,
     is_nonnegative_maximum,
     map_factors,
+    map_inside,
     product,
     restricted,
     sets,
@@ -54,7 +56,7 @@ _NOT_CONVEX = (
 def remove_maxima(smooth: Epigraph, unused: UnusedLetters, refusals: Refusals) -> Epigraph:
     problem, introduced, assumptions = smooth.problem, [*smooth.introduced], [*smooth.assumptions]
     while True:
-        problem = problem.map(_without_squared_absolutes)
+        problem = problem.map(_without_squared_absolutes).map(_in_own_groups)
         constraints = tuple(part for c in problem.constraints for part in _split(c))
         if len(constraints) > MAX_CONSTRAINTS:
             raise TooLargeError(
@@ -75,6 +77,28 @@ def remove_maxima(smooth: Epigraph, unused: UnusedLetters, refusals: Refusals) -
         variable = Symbol(letter, symbol.axes)
         introduced.append(Definition.of(variable, entry(symbol)))
         problem = _bounded(problem, symbol, variable)
+
+
+def _in_own_groups(expr: Expr) -> Expr:
+    """Σ_t Σ_{i in group t} max(f_it) as Σ_i max(f_{i,t_i}), which needs one variable a sample."""
+
+    def changed(factor: Factor, term: Term) -> Expr:
+        links = (f for f in term.factors if isinstance(f.symbol.rule, sets.Grouping))
+        link = next((f for f in links if {*f.indices} <= {*factor.indices}), None)
+        if link is None or factor.symbol.kind is not Kind.MAXIMUM or factor.symbol.function:
+            return product([factor])
+        own = {link.indices[1]: fresh(link.indices[1].axis)}
+        member = product([link.renamed(own)])
+        return map_inside(factor, lambda inner: (member * inner.renamed(own)).summed(own.values()))
+
+    if not any(isinstance(symbol.rule, sets.Grouping) for symbol in expr.symbols):
+        return expr
+    return total(
+        (prod((changed(f, term) for f in term.factors), start=ONE) * term.coefficient).summed(
+            term.bound
+        )
+        for term in map(Term.opened, expr.terms)
+    )
 
 
 def _maxima(expr: Expr) -> list[Symbol]:

@@ -43,3 +43,10 @@ def test_what_is_not_convex_is_named(primal, says):
 def test_a_sign_that_is_not_evident_is_assumed(primal, assumed):
     assumptions = derive(read_formulation(primal)).assumptions
     assert [(show(a.value), a.strict) for a in assumptions] == assumed
+
+
+def test_a_hinge_in_a_sum_over_groups_has_one_slack_a_sample():
+    tasks = r"""\min_{w,v} \|w\|^2 + \sum_{t=1}^T \|v_t\|^2
+        + \sum_{t=1}^T \frac{1}{n_t} \sum_{i=1}^{n_t} \max(0, 1 - y_{it} (w + v_t)^T x_{it})"""
+    (slack,) = derive(read_formulation(tasks)).epigraph.introduced
+    assert slack.symbol.axes == ("sample",)

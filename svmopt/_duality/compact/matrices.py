@@ -29,9 +29,11 @@ from svmopt._duality.naming import UnusedLetters
 
 @dataclass(frozen=True)
 class Inverse:
-    """`problem` is the dual without `solved`. In it, `matrix.symbol` stands for M⁻¹, or K M⁻¹.
+    """`problem` is the dual without the variables that are `solved`. In it,
+    `matrix.symbol` stands for M⁻¹, or K M⁻¹.
 
     matrix: the entries of M.
+    solved, solution: the entries of w and any ±b, and −M⁻¹g, which is those two stacked.
     kernel: the K of K M⁻¹.
     extended: the features or the kernel, if a column of ones joins them for the bias. `problem`
         and `matrix` then have features of their own, which stand for the extended rows.
@@ -40,7 +42,8 @@ class Inverse:
 
     problem: Problem
     matrix: Definition
-    solved: tuple[Symbol, ...]
+    solved: tuple[Expr, ...]
+    solution: Expr
     kernel: Symbol | None = None
     extended: Symbol | None = None
     targets: tuple[Definition, ...] = ()
@@ -74,13 +77,15 @@ def inverse(dual: CompactDual, unused: UnusedLetters) -> Inverse | None:
     a, b = standard_indices(staying[0].axes * 2)
     matrix, offset = derivative(slopes[0], staying[0], (b,)), offsets[0]
     kernel = extended = None
+    solved = [*map(entry, staying)]
     if staying[1:]:
         extended = next((s for s in offset.symbols if s.kind in (Kind.FEATURES, Kind.KERNEL)), None)
         bias = (gradient(slopes[0], staying[1]), gradient(slopes[1], staying[1]), offsets[1])
-        if extended is None or not _is_column_of_ones(extended, matrix, offset, bias):
+        if extended is None or not _is_in_matrices(dual, extended, matrix, offset):
             return None
-        if not _is_in_matrices(dual, extended, matrix, offset):
+        if not (sign := _constant_feature(extended, matrix, offset, bias)):
             return None
+        solved[1] *= sign
         rows = Symbol(unused.take("G", "Z", "E"), (SAMPLE, FEATURE), Kind.FEATURES)
         matrix, offset = (_as_rows(expr, extended, rows) for expr in (matrix, offset))
         a, b = standard_indices((FEATURE, FEATURE))
@@ -97,14 +102,15 @@ def inverse(dual: CompactDual, unused: UnusedLetters) -> Inverse | None:
         tuple(c for c in problem.constraints if c not in equations),
     )
     named = Definition.of(symbol, (matrix if kernel else _identity_last(matrix)) / scale)
-    compact, targets = _with_shifted_targets(compact, offset, unused)
-    return Inverse(compact, named, tuple(staying), kernel, extended, targets)
+    solution = -(atom(symbol, a, b) * offset.renamed({a: b})).summed([b]) / scale
+    return _with_shifted_targets(
+        Inverse(compact, named, tuple(solved), solution, kernel, extended), offset, unused
+    )
 
 
-def _with_shifted_targets(
-    problem: Problem, offset: Expr, unused: UnusedLetters
-) -> tuple[Problem, tuple[Definition, ...]]:
+def _with_shifted_targets(result: Inverse, offset: Expr, unused: UnusedLetters) -> Inverse:
     """With f = y − ε, if the offset is Σ_i (… ± (y_i − ε)) x_i and that shortens the objective."""
+    problem = result.problem
     (sample,) = standard_indices((SAMPLE,))
     inside = without_matrix(offset, Kind.FEATURES, min(offset.free), sample) or ZERO
     data = inside - holding(inside, *problem.variables)
@@ -112,11 +118,11 @@ def _with_shifted_targets(
         if slope := derivative(data, target, (sample,)).scalar:
             new = Definition.of(Symbol(unused.take("f", "h"), (SAMPLE,), Kind.DATA), data / slope)
             old = Definition.of(target, new.atom + entry(target) - new.value)
-            if len((objective := substitute(problem.objective, old)).terms) < len(
-                problem.objective.terms
-            ):
-                return replace(problem, objective=objective), (new,)
-    return problem, ()
+            shorter = replace(problem, objective=substitute(problem.objective, old))
+            if len(shorter.objective.terms) < len(problem.objective.terms):
+                solution = substitute(result.solution, old)
+                return replace(result, problem=shorter, solution=solution, targets=(new,))
+    return result
 
 
 def _identity_last(matrix: Expr) -> Expr:
@@ -132,13 +138,13 @@ def _offset(side: Expr, slope: Expr, staying: list[Symbol]) -> Expr | None:
     return (side - varying) * scale if varying * scale == slope else None
 
 
-def _is_column_of_ones(rows: Symbol, matrix: Expr, offset: Expr, bias: tuple[Expr, ...]) -> bool:
-    """Whether the bias has the entries of M and g that a further feature of ±1 would have."""
+def _constant_feature(rows: Symbol, matrix: Expr, offset: Expr, bias: tuple[Expr, ...]) -> int:
+    """±1 if the bias has the entries of M and g that a further feature of ±1 would have, else 0."""
     a, b = standard_indices(rows.axes[1:] * 2)
     for term in (term for expr in (matrix, offset) for term in expr.terms):
         outer = [factor for factor in term.factors if {a, b} & {*factor.indices}]
         if not all(f.symbol.kind is Kind.DELTA or _is_row(f, rows, term.bound) for f in outer):
-            return False
+            return 0
 
     def at_one(expr: Expr, *indices: Index) -> Expr:
         kept = expr.select(lambda t: len(indices) == 2 or not Expr([t]).has(Kind.DELTA))
@@ -148,7 +154,7 @@ def _is_column_of_ones(rows: Symbol, matrix: Expr, offset: Expr, bias: tuple[Exp
         )
 
     cross, corner, last = at_one(matrix, b), at_one(matrix, a, b), at_one(offset, a)
-    return bias in ((cross, corner, last), (-cross, corner, -last))
+    return next((sign for sign in (1, -1) if bias == (cross * sign, corner, last * sign)), 0)
 
 
 def _is_in_matrices(dual: CompactDual, rows: Symbol, matrix: Expr, offset: Expr) -> bool:
@@ -198,7 +204,7 @@ def gram(dual: CompactDual, unused: UnusedLetters) -> Gram | None:
     signs = next((pair for pair in labels if not (hessian * pair).has(Kind.LABEL)), ONE)
     if (hessian * signs).has(Kind.LABEL):
         return None
-    symbol = Symbol(unused.take("G", "M", "P"), (SAMPLE, SAMPLE), Kind.SEMIDEFINITE)
+    symbol = Symbol(unused.take("M", "P"), (SAMPLE, SAMPLE), Kind.SEMIDEFINITE)
     square = (entry(variable) * atom(variable, j) * signs * entry(symbol)).summed((i, j))
     objective = problem.objective - quadratic + square * problem.sign / 2
     return Gram(

@@ -27,7 +27,7 @@ def merged(dual: CompactDual, letter: str, *, smooth: bool) -> CompactDual | Non
             if result is None:
                 continue
             reason = "{symbols} act together, through one combination:"
-            first = dual.explained(reason, [p, q], new).moves
+            first = changed.explained(reason, [p, q], new).moves
             return replace(result, moves=(*first, result.moves[-1]))
     return None
 

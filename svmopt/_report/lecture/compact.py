@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from svmopt._algebra import Kind, Problem
+from svmopt._algebra import Kind, Problem, Symbol
 from svmopt._duality import Dual, Obstacle, arranged, gradient
 from svmopt._duality.compact import (
     CompactDual,
@@ -18,7 +18,7 @@ from svmopt._duality.kernel import with_kernel
 from svmopt._notation.writing import Display, Node, layout, problem_table
 from svmopt._notation.writing.declarations import declarations
 from svmopt._report.lecture.duals import dual
-from svmopt._report.lecture.inverses import MatrixForm, inverse_form
+from svmopt._report.lecture.inverses import MatrixForm, inverse_form, solution
 from svmopt._report.lecture.lecturer import Explanation, Lecturer
 from svmopt._report.page import Block, Paragraph
 
@@ -52,8 +52,9 @@ def simpler_dual(lecturer: Lecturer) -> Explanation | None:
     form = MatrixForm(writer, writer, [], layout.EMPTY)
     if isinstance(named, Inverse):
         form = inverse_form(lecturer, result, named)
-        solved = "The equations for {v} are linear, with the matrix {M}. Solve them and substitute."
-        blocks.append(say(solved, v=[*named.solved], M=form.matrix))
+        solved = "The equations for {v} are linear, with the matrix {M}. Substitute their solution."
+        blocks.append(say(solved, v=_solved(named), M=form.matrix))
+        blocks += [] if named.kernel else [solution(named, form)]
         remarks += _on_inverse(lecturer, named, form)
     elif isinstance(named, Shares):
         form = form._replace(definitions=writer.statements([named.share]))
@@ -94,6 +95,10 @@ def compact_lecturer(
     return Lecturer.of(lecturer.derivation, writer.notation, writer.alphabet.rename, further)
 
 
+def _solved(inverse: Inverse) -> list[Symbol]:
+    return [expr.symbols[0] for expr in inverse.solved]
+
+
 def _on_inverse(lecturer: Lecturer, inverse: Inverse, form: MatrixForm) -> Iterator[Paragraph]:
     subsets = form.plain.alphabet.subsets
     if subsets.has_matrices and not lecturer.writer.alphabet.subsets.has_matrices:
@@ -112,7 +117,7 @@ def _on_inverse(lecturer: Lecturer, inverse: Inverse, form: MatrixForm) -> Itera
         yield lecturer.say(
             "If {M} is singular, its inverse stands for any solution of the equations for {v}, "
             "and that they have one is a further constraint.",
-            v=[*inverse.solved],
+            v=_solved(inverse),
             M=form.matrix,
         )
 

@@ -87,13 +87,14 @@ def _substitutions(lecturer: Lecturer, reduced: Dual) -> Iterator[Block]:
             yield from _through_kernel(lecturer, definition)
     if solved := [d for d in reduced.solved if d.symbol not in reduced.through_kernel]:
         yield say("Substitute what stationarity gives:")
-        yield lecturer.display(solved)
+        yield lecturer.display(map(lecturer.at_home, solved))
     if reduced.introduced:
         yield say("Multipliers that come in pairs are simpler in these combinations:")
         yield lecturer.display(reduced.introduced)
     if reduced.eliminated:
+        signs = "the sign of each" if reduced.eliminated[1:] else "its sign"
         yield say(
-            "Eliminate {gone}, keeping the sign of each as a constraint on the rest:",
+            f"Eliminate {{gone}}, keeping {signs} as a constraint on the rest:",
             gone=[definition.symbol for definition in reduced.eliminated],
         )
         lines = (line for d in reduced.eliminated for line in _eliminated(lecturer, d))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from svmopt._algebra import ONE, SAMPLE, Expr, Kind, WrittenSet, entry, standard_indices
 from svmopt._duality.compact import CompactDual, Inverse
-from svmopt._notation.writing import Node, Writer, layout, named
+from svmopt._notation.writing import Display, Node, Writer, layout, named
 from svmopt._notation.writing.layout import TRANSPOSE, Fenced, Glyph, raised, related, times
 from svmopt._notation.writing.matrices import matrix_formula
 from svmopt._notation.writing.vectors import NoVectorFormError
@@ -50,6 +50,13 @@ def inverse_form(lecturer: Lecturer, dual: CompactDual, inverse: Inverse) -> Mat
     else:
         writer.alphabet.spelt[symbol] = raised(matrix, _INVERSE)
     return MatrixForm(writer, plain, definitions, matrix)
+
+
+def solution(inverse: Inverse, form: MatrixForm) -> Display:
+    """w = R⁻¹g, or (w; b) = −(HᵀH)⁻¹Gᵀα."""
+    blocks = tuple(map(form.plain.inline, inverse.solved))
+    left = layout.Stack(blocks) if blocks[1:] else blocks[0]
+    return Display([(layout.EMPTY, related([left, form.writer.inline(inverse.solution)], ["="]))])
 
 
 def _with_ones(

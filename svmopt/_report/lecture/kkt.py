@@ -84,7 +84,9 @@ def _implications(lecturer: Lecturer, margin: Margin) -> Iterator[tuple[Node, No
 def tight_sides(tight: Constraint) -> tuple[Expr, Expr]:
     """The sides of a tight constraint, rearranged if one is zero: y f = 1, not 0 = 1 − y f."""
     if tight.lhs and tight.rhs:
-        return tight.lhs, tight.rhs
+        terms = (*tight.lhs.terms, *tight.rhs.terms)
+        sign = -1 if all(term.coefficient.is_negative for term in terms) else 1
+        return tight.lhs * sign, tight.rhs * sign
     rest = tight.lhs - tight.rhs
     moving = rest.select(lambda term: Expr([term]).has(Kind.VARIABLE))
     return moving, moving - rest

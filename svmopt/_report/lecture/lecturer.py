@@ -123,6 +123,11 @@ class Lecturer:
     def display(self, items: Iterable[Constraint | Definition]) -> Display:
         return Display(headed(layout.EMPTY, self.writer.statements(items)))
 
+    def at_home(self, definition: Definition) -> Constraint:
+        """The definition, on the subset where its variable is used."""
+        home = self.writer.alphabet.subsets.homes.get(definition.symbol, ONE)
+        return Constraint(definition.atom, "=", definition.value, home)
+
     def obstacle(self, obstacle: Obstacle) -> Paragraph:
         """Why a step is impossible. If the term at fault is half of a box, the box is quoted."""
         dual, term = self.derivation.dual, obstacle.term

@@ -163,9 +163,11 @@ def _of_atoms(lecturer: Lecturer) -> Iterator[Paragraph]:
 
 
 def _meaning(lecturer: Lecturer, definition: Definition) -> Paragraph:
-    new, old = lecturer.writer.lines(
-        [entry(definition.symbol), definition.value], as_vectors=False
-    )[0].sides
+    sides, home = [entry(definition.symbol), definition.value], lecturer.at_home(definition).where
+    line, *others = lecturer.writer.lines(sides, home, as_vectors=False)
+    new, old = line.sides
+    if line.is_conditional and not others:
+        old = line.quantified(old)
     if any(symbol.branches and not symbol.function for symbol in definition.value.symbols):
         template = (
             "{new} stands for {old}: a maximum is the least number that is above all its arguments."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from svmopt._algebra import (
     ONE,
+    SAMPLE,
     ZERO,
     Constraint,
     Kind,
@@ -89,6 +90,9 @@ def _weights(lecturer: Lecturer) -> Iterator[Block]:
     known = {d.symbol for d in (*dual.solved, *weights, *derivation.epigraph.introduced)}
     known |= {slack for margin in derivation.recovery.margins for slack in margin.slacks}
     known |= {s for s in derivation.recovery.scalars if _is_in_margins(lecturer, s)}
+    if (score := derivation.recovery.decision) is not None:  # The slacks of further points.
+        slacks = (v for v in derivation.formulation.problem.variables if v.axes == (SAMPLE,))
+        known |= set(slacks) - set(score.symbols)
     if others := [v for v in derivation.formulation.problem.variables if v.axes and v not in known]:
         yield say(
             "There is no formula for {others}. As the dual of the dual is the primal, a solver "

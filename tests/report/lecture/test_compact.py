@@ -57,13 +57,13 @@ def is_simpler(step):
         ("crammer-singer", ["β_ik ≤ C Y_ik ∀i, ∀k Σ_k β_ik = 0"]),
         ("twin-svr.tex", ["G (GᵀG)⁻¹ Gᵀ(α − f)", "f = y − ε₁ 𝟏"]),
         ("ldm.tex", ["Q = K M⁻¹"]),
-        ("squared tube", ["ε Σ_i |β_i|", "G_ij = x_iᵀx_j + δ_ij/(2C)"]),
+        ("squared tube", ["ε Σ_i |β_i|", "M_ij = x_iᵀx_j + δ_ij/(2C)"]),
         ("logistic", ["− C Σ_i (p_i log(p_i) + (1 − p_i) log(1 − p_i))", "p_i = α_i/C"]),
         ("cubed hinge", ["max_α "]),
         ("norm penalty", ["‖Σ_i v_i x_i‖ ≤ λ"]),
         ("nu-svr", ["Σ_i |β_i| ≤ C ν"]),
         ("lap-svm", ["Q = K (2 γ_A I + (2 γ_I/(l + u)²) L K)⁻¹"]),
-        ("l2-svm", ["G_ij = x_iᵀx_j + δ_ij/C"]),
+        ("l2-svm", ["M_ij = x_iᵀx_j + δ_ij/C"]),
         ("signed squares", ["max_α "]),
         ("1-norm ball", ["− t ‖Σ_i u_i x_i‖_∞"]),
     ],
@@ -77,6 +77,10 @@ def test_a_derivation_ends_with_the_moves_and_the_kernel_form():
     ending = str(svmopt.derive("crammer-singer")).split("Compact dual")[1]
     assert "β_ik = C Y_ik − α_ik" in ending
     assert "β_ik β_jk K_ij" in ending
+
+
+def test_an_inverse_also_gives_the_weights():
+    assert "(w₁; b₁) = −(HᵀH + λ I)⁻¹ Gᵀβ" in str(svmopt.derive("twin-svm"))
 
 
 def test_a_dual_with_no_simpler_form_stands_as_it_is():
