@@ -78,7 +78,7 @@ def test_every_formulation_has_its_estimator(entry):
     assert fitted.certificate_.certified
     solved = svmopt.solve(name, X, y, bind=bind)
     assert fitted.predict(X, bind=own) == pytest.approx(solved.predict(X, bind=own))
-    if name not in WITH_SETS:
+    if name not in (*WITH_SETS, "group-lasso-svm", "mkl", "robust-svm"):
         assert fitted.dual_coef_.shape == (len(fitted.intercept_), len(fitted.support_))
 
 

@@ -10,6 +10,7 @@ from svmopt._duality.linear import (
     diagonal_coefficient,
     gradient,
     holding,
+    involving,
     solve_for,
     variables_in,
     without_kernel,

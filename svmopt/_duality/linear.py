@@ -32,6 +32,11 @@ def holding(expr: Expr, *symbols: Symbol) -> Expr:
     return expr.select(lambda term: any(factor.symbol in symbols for factor in term.factors))
 
 
+def involving(expr: Expr, *symbols: Symbol) -> Expr:
+    """The same, counting those that stand inside an atom."""
+    return expr.select(lambda term: not set(symbols).isdisjoint(Expr([term]).symbols))
+
+
 def variables_in(expr: Expr) -> tuple[Symbol, ...]:
     return tuple(symbol for symbol in expr.symbols if symbol.kind is Kind.VARIABLE)
 

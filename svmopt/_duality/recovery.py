@@ -100,7 +100,9 @@ def _margin(
         if cap is not None and caps[slack] == cap and _unused_below_cap(pairing, slack, lagrangian)
     ]
     if len(values) != len(slacks):
-        return Margin(pairing, slacks, cap, None, None)
+        inside = (symbol for part in lagrangian.value.parts[1:] for symbol in part.symbols)
+        is_curved = not pairing.signed and not set(slacks).isdisjoint(inside)
+        return Margin(pairing, slacks, cap, None, None, is_curved)
     equality = Constraint(constraint.lhs, "=", constraint.rhs, constraint.where)
     tight = equality.map(lambda side: substitute(side, *values))
     unknown = [variable for variable in variables_in(tight.violation) if variable in scalars]

@@ -191,6 +191,7 @@ class Margin:
         with the slacks gone; None if they cannot be removed.
     solved: `tight` solved for its one unknown scalar, such as b, if it has just one. The value
         has the constraint's free indices.
+    is_curved: whether a slack stands in an atom, so that the loss has no margin at which it starts.
     """
 
     pairing: Pairing
@@ -198,6 +199,7 @@ class Margin:
     cap: Expr | None
     tight: Constraint | None
     solved: Definition | None
+    is_curved: bool = False
 
 
 @dataclass(frozen=True)

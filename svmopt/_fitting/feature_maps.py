@@ -123,9 +123,8 @@ def _by_order(
     if len(families) > 1:
         raise UnsupportedError("A problem may have only one family of feature maps.")
     if kernels is None and families:
-        raise OptionError(
-            f"This problem has a family of feature maps. Give a kernel for each, as in {example}."
-        )
+        note = f"The family {shown} has only one kernel here. To give it several, write {example}."
+        return dict.fromkeys(maps, (kernel or Kernel(),)), [note]
     if kernels is None:
         kernel = kernel or Kernel()
         note = (

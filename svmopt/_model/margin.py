@@ -29,7 +29,7 @@ def _level(derivation: Derivation) -> Expr | None:
     sample = margin.pairing.indices[0]
     violation = margin.pairing.constraint.violation.select(lambda t: not t.degree(margin.slacks))
     level = violation + atom(labels[0], sample) * recovery.decision.renamed({QUERY: sample})
-    return None if level.free else level
+    return None if level.free or margin.is_curved else level
 
 
 def squared_norm(machine: Machine, scores: np.ndarray, rows: np.ndarray) -> float:

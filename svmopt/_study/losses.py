@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from svmopt._algebra import SAMPLE, Expr, Kind, Square, Symbol, Term, as_squares, derivative, total
-from svmopt._duality import Pairing
+from svmopt._duality import conjugates_at_multipliers, Pairing
 from svmopt._study.margins import ROW, SampleMargins, holds_features
 
 _MOST_CONSTRAINTS = 10
@@ -78,6 +78,8 @@ class _LossBuilder:
 
     def loss(self) -> Loss:
         derivation, width = self.part.derivation, len(self.slacks) + 2
+        if set(self.slacks) & set(conjugates_at_multipliers(derivation.lagrangian.value)[1]):
+            raise _NoLoss  # A loss such as the logistic is no quadratic program in its slacks.
         # A budget that the slacks share, such as Σξ ≤ B, costs each of them its multiplier.
         budgets = (p for p in derivation.lagrangian.pairings if p not in self.pairings)
         prices = total(p.term for p in budgets if p.term.degree(self.slacks))

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from svmopt._algebra import Symbol
+from svmopt._algebra import FEATURE, Symbol
 from svmopt._backends import Instance, KernelFactor
 from svmopt._certify import Certificate, certify
-from svmopt._duality import Dual
+from svmopt._duality import Dual, conjugates_at_multipliers, variables_in
 from svmopt._evaluate import Evaluator, Point, Values
 from svmopt._verify.answers import LazyFit
 from svmopt._verify.entrywise import balancing, cheapest, stands_alone
@@ -79,7 +79,7 @@ class _Completer:
 
     def drafts(self, given: _Draft) -> Iterator[_Draft]:
         balanced = self._balanced(given)
-        weighted = self._with_weights(self._with_multipliers(balanced))
+        weighted = self._with_arguments(self._with_weights(self._with_multipliers(balanced)))
         yield from self._with_slacks(self._with_coupled(weighted))
         weights = [v for v in given.lacks(self._variables) if not self._is_slack(v) and v.axes]
         if not weights and not balanced.lacks(self._multipliers):
@@ -112,9 +112,19 @@ class _Completer:
         expansions = {} if is_linear else {d.symbol.name: d for d in recovery.expansions}
         for weight in recovery.weights:
             name, definition = weight.symbol.name, expansions.get(weight.symbol.name, weight)
-            if name not in draft.point.values:
+            if name not in draft.point.values and not draft.lacks(variables_in(definition.value)):
                 value = np.array(self._at(draft).value(definition.value, definition.indices))
                 draft = draft.plus({name: value}, STATIONARITY, expansions)
+        return draft
+
+    def _with_arguments(self, draft: _Draft) -> _Draft:
+        """The variables that only name an atom's argument."""
+        _, of_atoms = conjugates_at_multipliers(self._derivation.lagrangian.value)
+        for named in self._derivation.epigraph.introduced:
+            is_known = named.symbol in of_atoms and not draft.lacks(variables_in(named.value))
+            if is_known and not (draft.point.expanded and FEATURE in named.symbol.axes):
+                value = np.array(self._at(draft).value(named.value, named.indices))
+                draft = draft.plus({named.symbol.name: value}, BEST)
         return draft
 
     def _with_coupled(self, draft: _Draft) -> _Draft:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from svmopt._algebra import Constraint, Expr, Factor, Index, Symbol, standard_indices
-from svmopt._duality import Derivation, gradient, holding, variables_in
+from svmopt._duality import Derivation, gradient, holding, involving, variables_in
 from svmopt._evaluate import Evaluator, Point
 
 
@@ -17,7 +17,7 @@ def balancing(derivation: Derivation, at: Evaluator) -> Iterator[tuple[Symbol, n
     primal = derivation.epigraph.problem.variables
     for step in derivation.stationarity:
         unknowns = [v for v in variables_in(step.gradient) if v.name not in at.point.values]
-        if len(unknowns) != 1 or holding(step.gradient, *primal):
+        if len(unknowns) != 1 or involving(step.gradient, *primal):
             continue
         (unknown,) = unknowns
         if unknown.axes == step.variable.axes and _is_entrywise(step.gradient, unknown):
@@ -30,7 +30,7 @@ def stands_alone(derivation: Derivation, variable: Symbol, unknowns: list[Symbol
     others = [unknown for unknown in unknowns if unknown != variable]
     exprs = [c.violation for c in _constraints(derivation, variable)]
     exprs.append(gradient(derivation.lagrangian.objective, variable))
-    return all(_is_entrywise(expr, variable) and not holding(expr, *others) for expr in exprs)
+    return all(_is_entrywise(expr, variable) and not involving(expr, *others) for expr in exprs)
 
 
 @np.errstate(all="ignore")
@@ -70,7 +70,8 @@ def _constraints(derivation: Derivation, variable: Symbol) -> list[Constraint]:
 def _is_entrywise(expr: Expr, symbol: Symbol) -> bool:
     entry = Factor(symbol, standard_indices(symbol.axes))
     terms = holding(expr, symbol).terms
-    return all(entry in term.factors and term.degree([symbol]) == 1 for term in terms)
+    is_outside = all(symbol not in part.symbols for part in expr.parts[1:])
+    return is_outside and all(entry in t.factors and t.degree([symbol]) == 1 for t in terms)
 
 
 def _line(

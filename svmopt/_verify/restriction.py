@@ -18,7 +18,7 @@ from svmopt._algebra import (
     substitute,
 )
 from svmopt._backends import assemble, minimiser
-from svmopt._duality import holding
+from svmopt._duality import involving
 from svmopt._evaluate import Binding, Evaluator, Point, Values
 
 
@@ -37,7 +37,7 @@ def best_rest(
 def _restricted(problem: Problem, binding: Binding, known: Point) -> tuple[Problem, Binding] | None:
     """Known variables become data. Their terms are evaluated, so w may be in a kernel's space."""
     unknowns = tuple(v for v in problem.variables if v.name not in known.values)
-    constraints = [c for c in problem.constraints if holding(c.violation, *unknowns)]
+    constraints = [c for c in problem.constraints if involving(c.violation, *unknowns)]
     at = Evaluator(binding, known)
     arrays: dict[Symbol, np.ndarray] = {}
 
@@ -47,7 +47,7 @@ def _restricted(problem: Problem, binding: Binding, known: Point) -> tuple[Probl
         return atom(symbol, *indices)
 
     def open_part(expr: Expr) -> Expr:
-        terms = holding(expr, *unknowns)
+        terms = involving(expr, *unknowns)
         met = (s for s in terms.symbols if s.kind is Kind.VARIABLE and s not in unknowns)
         pairs = ((symbol, standard_indices(symbol.axes)) for symbol in met)
         return substitute(
@@ -55,12 +55,12 @@ def _restricted(problem: Problem, binding: Binding, known: Point) -> tuple[Probl
         )
 
     def row(c: Constraint) -> Constraint:
-        settled = at.value(c.violation - holding(c.violation, *unknowns), c.indices)
+        settled = at.value(c.violation - involving(c.violation, *unknowns), c.indices)
         violation = open_part(c.violation) + datum(settled, c.indices)
         return Constraint(violation, "=" if c.relation == "=" else "<=", ZERO, c.where)
 
     exprs = (problem.objective, *(constraint.violation for constraint in constraints))
-    if any(s.name in known.expanded for e in exprs for s in holding(e, *unknowns).symbols):
+    if any(s.name in known.expanded for e in exprs for s in involving(e, *unknowns).symbols):
         return None
     rest = Problem(
         problem.sense, unknowns, open_part(problem.objective), tuple(map(row, constraints))

@@ -25,6 +25,9 @@ REGULARISERS = [
     ([r"\|w\|_\infty", r"\max_j |w_j|"], cp.norm_inf),
     ([r"\lVert w \rVert_2^2 + 2 ||w||_1"], lambda w: cp.sum_squares(w) + 2 * cp.norm1(w)),
     ([r"\|w\|_1^2"], lambda w: cp.square(cp.norm1(w))),
+    ([r"\|w\|", r"\sqrt{w^T w}", "‖w‖₂", "norm(w)"], cp.norm),
+    ([r"\|w\|_3", r"(\sum_j |w_j|^3)^{1/3}"], lambda w: cp.norm(w, 3)),
+    ([r"\|w\|_4^4", r"\sum_j w_j^4"], lambda w: cp.sum(w**4)),
 ]
 PRODUCTS = ["w^T x_i", r"w^\top x_i", r"\langle w, x_i \rangle", r"w \cdot x_i", "wᵀx_i", "x_i^T w"]
 BIASES = [("", "", 0, 0), (" + b", "", 1, 0), (" - b", "", -1, 0), (" + b", " + b^2", 1, 1)]
@@ -88,6 +91,21 @@ LOSSES = [
         REALS,
     ),
     ([(r"\max_i |y_i - (F)|", [], "")], lambda f: cp.norm_inf(REALS - f), REALS),
+    (
+        [(r"\sum_i \log(1 + e^{-y_i (F)})", [], ""), ("sum_i ln(exp(-y_i (F)) + 1)", [], "")],
+        lambda f: cp.sum(cp.logistic(-cp.multiply(LABELS, f))),
+        LABELS,
+    ),
+    (
+        [(r"\sum_i \exp(-y_i (F))", [], ""), (r"\sum_i t_i", [r"e^{-y_i (F)} \le t_i"], ", t")],
+        lambda f: cp.sum(cp.exp(-cp.multiply(LABELS, f))),
+        LABELS,
+    ),
+    (
+        [(r"\sqrt{\sum_i (y_i - (F))^2}", [], ""), (r"\|e\|_2", ["y_i = F + e_i"], ", e")],
+        lambda f: cp.norm(REALS - f),
+        REALS,
+    ),
 ]
 CONSTRAINTS = [
     ([None], lambda w: []),
@@ -95,6 +113,7 @@ CONSTRAINTS = [
     ([r"\|w\|_\infty \le 0.4", r"-0.4 \le w_j \le 0.4"], lambda w: [cp.abs(w) <= 0.4]),
     ([r"\|w\|_1 \le 0.5"], lambda w: [cp.norm1(w) <= 0.5]),
     ([r"\mathbf{1}^T w = 1", r"\sum_j w_j = 1"], lambda w: [cp.sum(w) == 1]),
+    ([r"\|w\| \le 0.5", r"w^T w \le 0.25"], lambda w: [cp.norm(w) <= 0.5]),
 ]
 
 

@@ -8,16 +8,19 @@ WITH_SETS = (
     *("lap-svm", "multitask-svm", "ordinal-svm", "rank-svm", "svm-plus", "twin-svm"),
     "universum-svm",
 )
+WITH_CONES = ("cvar-svm", "dwd", "group-lasso-svm", "logistic", "mkl", "robust-svm")
+WITH_ATOMS = (*WITH_CONES, "huber-svm")
 
 
 def bound_data(form, X):
     """Seeded data for the names that an entry leaves to be bound, or None."""
-    if form not in WITH_SETS:
+    if form not in (*WITH_SETS, *WITH_ATOMS):
         return None
     n, d = np.shape(X)
     rng = np.random.default_rng(0)
     path = np.diff(np.eye(n), axis=0)
     return {
+        "group-lasso-svm": {"g": np.arange(d) // 2},
         "lap-svm": {"L": path.T @ path},
         "multitask-svm": {"t": np.arange(n) // 2 % 2},
         "svm-plus": {"z": rng.integers(-4, 5, (n, 2)) / 2},
@@ -26,5 +29,5 @@ def bound_data(form, X):
 
 
 def plain_names():
-    """The entries that state one problem, over nothing but samples, features and classes."""
-    return [name for name in _catalog.names() if name not in WITH_SETS]
+    """The entries that state one problem, of squares and maxima, with no sets of its own."""
+    return [name for name in _catalog.names() if name not in (*WITH_SETS, *WITH_ATOMS)]

@@ -9,9 +9,10 @@ from sklearn.datasets import load_wine
 import svmopt
 from svmopt._certify.enclosure import enclose
 from svmopt._data import Kernel
+from tests.catalog.entries import WITH_CONES
 from tests.certify.optima import OVERLAPPING, X, exact_solution, posed, solved
 
-CATALOG = [entry["name"] for entry in svmopt.list()["formulations"]]
+CATALOG = [e["name"] for e in svmopt.list()["formulations"] if e["name"] not in WITH_CONES]
 # Parameters that float64 holds exactly, so that the exact optimum is of the very same problem.
 DYADIC = {
     "nu-svm": {"nu": 0.75},

@@ -22,7 +22,7 @@ def test_the_optimum_is_the_one_meant(request, monkeypatch, run, folder, case):
     monkeypatch.chdir(HERE / folder)
     words = [word.format(data=data) for word in case["command"].split()]
     result = run("solve", *words, "--json").json
-    assert (result["certified"], result["proved"]) == (True, True)
+    assert (result["certified"], result["proved"]) == (True, case.get("proved", True))
     if "optimum" in case:
         assert result["primal_objective"] == pytest.approx(case["optimum"], rel=2e-6)
     if "accuracy" in case:

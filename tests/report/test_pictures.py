@@ -92,7 +92,8 @@ def test_every_formulation_draws_all_its_samples(form):
     assert sum(len(own.get_offsets()) for own in samples) == 34
     assert "Certified optimal" in figure.get_suptitle()
     titles = {axes.get_title() for axes in figure.axes}
-    assert form in WITH_SETS or ("Loss" in titles) == (_catalog.load(form).task != "multiclass")
+    has_none = form in (*WITH_SETS, "dwd", "logistic", "mkl")
+    assert has_none or ("Loss" in titles) == (_catalog.load(form).task != "multiclass")
 
 
 @pytest.mark.parametrize(

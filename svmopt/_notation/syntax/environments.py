@@ -1,6 +1,7 @@
 """Tokens for the environments and sized brackets that lay out rows of mathematics."""
 
 import re
+from itertools import pairwise
 
 from svmopt._notation.syntax.cursor import Cursor
 from svmopt._notation.syntax.systems import read_matrix, read_system
@@ -40,6 +41,7 @@ def read_environment(cursor: Cursor, begins: bool) -> None:
     before = next((t for t in reversed(cursor.tokens) if t.kind not in (Tok.GAP, Tok.LINE)), None)
     in_formula = before is not None and before.kind in (Tok.RELATION, Tok.SIGN, Tok.TIMES)
     piecewise = in_formula and name in ("cases", "dcases", "array")
+    piecewise |= name in ("cases", "dcases") and _is_summed(cursor)
     cursor.in_cases.append(piecewise)
     if name in ("cases", "dcases") and before and _begins_with_relation(cursor):
         _shared_left_side(cursor)
@@ -59,6 +61,17 @@ def _is_matrix(name: str, before: Token | None, in_formula: bool) -> bool:
         return True
     bracketed = before is not None and before.kind in (Tok.OPEN, Tok.BAR) and before.text in "([|‖"
     return (name.endswith("matrix") and in_formula) or (bracketed and name in _TABLES)
+
+
+def _is_summed(cursor: Cursor) -> bool:
+    """Whether a sum is waiting for its terms: only its range and a bracket have followed it."""
+    depth = 0
+    for token, before in pairwise(reversed(cursor.tokens)):
+        depth += (token.text == "⟧") - (token.text == "⟦")
+        is_script = Tok.SUB in (token.kind, before.kind) or Tok.SUP in (token.kind, before.kind)
+        if not (depth or is_script or token.kind in (Tok.GAP, Tok.LINE, Tok.OPEN)):
+            return (token.kind, token.text) == (Tok.OPERATOR, "sum")
+    return False
 
 
 def _begins_with_relation(cursor: Cursor) -> bool:

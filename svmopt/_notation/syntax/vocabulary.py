@@ -57,6 +57,8 @@ SYMBOLS = {
     **_table(Tok.CLOSE, {")": ")", "]": r"] \rbrack ⟧ \rrbracket", "}": r"\} \rbrace"}),
     **_table(Tok.OPEN, {"⟨": r"\langle ⟨ 〈", "‖": r"\lVert", "|": r"\lvert"}),
     **_table(Tok.CLOSE, {"⟩": r"\rangle ⟩ 〉", "‖": r"\rVert", "|": r"\rvert"}),
+    "⎧": (Tok.OPEN, "⎧"),  # around cases in plain text
+    "⎭": (Tok.CLOSE, "⎭"),
     **_table(Tok.BAR, {"|": r"| \vert \mid ∣", "‖": r"\| \Vert \parallel \Arrowvert ‖ ∥"}),
     **_table(
         Tok.OPERATOR,

@@ -39,7 +39,7 @@ def as_text(node: Node | Display) -> str:
             return f"√{body}" if re.fullmatch(r"\w+", body) else f"√({body})"
         case layout.Cases():
             rows = (f"{as_text(value)} if {as_text(test)}" for value, test in node.rows)
-            return f"⎧{';  '.join(rows)}⎭"
+            return f"⎧{',  '.join(rows)}⎭"
         case layout.Display():
             return _table(node)
 

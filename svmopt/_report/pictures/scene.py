@@ -136,7 +136,8 @@ class Scene:
 
     def edges(self, part: SampleMargins) -> list[np.ndarray]:
         margins = part.derivation.recovery.margins if self.has_measure else ()
-        return [edges for edges in map(part.edges, margins) if edges is not None]
+        found = (part.edges(margin) for margin in margins if not margin.is_curved)
+        return [edges for edges in found if edges is not None]
 
     @cached_property
     def levels(self) -> list[float]:

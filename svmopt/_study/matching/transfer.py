@@ -108,7 +108,7 @@ def _arrays(
 
 def _substitute_missing(missing: set[Symbol], expr: Expr, derivation: Derivation) -> Expr:
     """Replace symbols that have no counterpart by the dual's formulas, such as w = Σ α y x."""
-    if not isinstance(dual := derivation.dual, Dual):
+    if not isinstance(dual := derivation.dual, Dual) or not dual.is_quadratic:
         return expr
     for definitions in (dual.solved, dual.eliminated, dual.introduced):
         known = (d for d in definitions if d.symbol in missing or definitions is dual.introduced)

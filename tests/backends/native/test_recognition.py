@@ -4,6 +4,7 @@ import svmopt
 from svmopt import _catalog
 from svmopt._backends import Instance, backend_named
 from tests.backends.native.variants import NAMED
+from tests.catalog.entries import WITH_CONES
 from tests.backends.problems import example, samples
 
 
@@ -12,7 +13,7 @@ def test_it_takes_exactly_these_of_the_catalog():
     taken = {name for name in _catalog.names() if not refusal(Instance(*example(name)), "dual")}
     own_hessians = {"basis-hinge", "multitask-svm", "ordinal-svm", "rank-svm", "svm-plus"}
     own_hessians |= {"elastic-net-svm", "qcls"}
-    assert taken == {*NAMED, "quantile-svr", "twin-svm", "weston-watkins", *own_hessians}
+    assert taken == {*NAMED, "huber-svm", "quantile-svr", "twin-svm", "weston-watkins", *own_hessians}
 
 
 @pytest.mark.parametrize(
@@ -31,7 +32,7 @@ def test_a_refusal_says_what_is_in_the_way(form, reason):
 def test_it_takes_all_primals_of_the_catalog_but_these():
     refusal = backend_named("native").refusal
     left = {name for name in _catalog.names() if refusal(Instance(*example(name)), "primal")}
-    assert left == {"kernel-hinge", "l1-kernel-svm", "lap-svm", "svdd"}
+    assert left == {"kernel-hinge", "l1-kernel-svm", "lap-svm", "svdd", *WITH_CONES}
 
 
 @pytest.mark.parametrize(
