@@ -104,6 +104,9 @@ def _polished_on_primal(workspace: Workspace, solution: PrimalDual) -> Iterator[
     yield chain.invert(polished)
     if 0 < np.linalg.norm(polished.x) < np.linalg.norm(solution.x) / 100:
         yield chain.invert(workspace.polished("primal", polished))
+    if chain.problem.needs_cones and np.abs(polished.x).max() < 1e-9:
+        # An optimum of 0 at the origin, as on a norm ball, is certified only if it is exact.
+        yield chain.invert(polished._replace(x=0 * polished.x))
 
 
 def _textbook_first(instance: Instance, point: Point) -> Iterator[Point]:
