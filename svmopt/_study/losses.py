@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from svmopt._algebra import SAMPLE, Expr, Kind, Square, Symbol, Term, as_squares, derivative, total
-from svmopt._duality import conjugates_at_multipliers, Pairing
+from svmopt._duality import Pairing, conjugates_at_multipliers
 from svmopt._study.margins import ROW, SampleMargins, holds_features
 
 _MOST_CONSTRAINTS = 10

@@ -42,7 +42,9 @@ def model(name, features):
 @cache
 def optimum(name, kernel):
     objective, constraints = model(name, IMAGES if kernel == "rbf" else X)
-    return pytest.approx(cp.Problem(cp.Minimize(objective), constraints).solve("CLARABEL"), rel=1e-6)
+    return pytest.approx(
+        cp.Problem(cp.Minimize(objective), constraints).solve("CLARABEL"), rel=1e-6
+    )
 
 
 def solved(form, name, kernel, **options):
@@ -65,7 +67,9 @@ def test_each_side_has_the_optimum_of_the_model(name, kernel, side):
 
 @pytest.mark.parametrize(("name", "kernel"), CASES)
 def test_the_printed_dual_reads_back_to_the_same_optimum(name, kernel):
-    result = solved(svmopt.derive(name)["kernel_dual" if kernel == "rbf" else "dual"].latex(), name, kernel)
+    result = solved(
+        svmopt.derive(name)["kernel_dual" if kernel == "rbf" else "dual"].latex(), name, kernel
+    )
     assert result.certified
     assert result.primal_objective == optimum(name, kernel)
 
@@ -74,7 +78,9 @@ def test_the_printed_dual_reads_back_to_the_same_optimum(name, kernel):
 @pytest.mark.parametrize("name", WITH_ATOMS)
 def test_a_printed_primal_reads_back_as_itself(name, notation):
     primal = svmopt.derive(name, notation=notation).primal
-    objectives = {read_formulation(text).problem.objective for text in (str(primal), primal.latex())}
+    objectives = {
+        read_formulation(text).problem.objective for text in (str(primal), primal.latex())
+    }
     assert objectives == {svmopt._catalog.load(name).problem.objective}
 
 

@@ -4,8 +4,8 @@ import svmopt
 from svmopt import _catalog
 from svmopt._backends import Instance, backend_named
 from tests.backends.native.variants import NAMED
-from tests.catalog.entries import WITH_CONES
 from tests.backends.problems import example, samples
+from tests.catalog.entries import WITH_CONES
 
 
 def test_it_takes_exactly_these_of_the_catalog():
@@ -13,7 +13,14 @@ def test_it_takes_exactly_these_of_the_catalog():
     taken = {name for name in _catalog.names() if not refusal(Instance(*example(name)), "dual")}
     own_hessians = {"basis-hinge", "multitask-svm", "ordinal-svm", "rank-svm", "svm-plus"}
     own_hessians |= {"elastic-net-svm", "qcls"}
-    assert taken == {*NAMED, "huber-svm", "quantile-svr", "twin-svm", "weston-watkins", *own_hessians}
+    assert taken == {
+        *NAMED,
+        "huber-svm",
+        "quantile-svr",
+        "twin-svm",
+        "weston-watkins",
+        *own_hessians,
+    }
 
 
 @pytest.mark.parametrize(
