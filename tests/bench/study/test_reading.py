@@ -78,3 +78,12 @@ def test_a_data_set_may_overrule_the_studys_scale_and_a_list_may_hold_ranges(stu
 def test_a_study_may_grow_but_not_change(study, keys, says):
     before = read_study(study()).manifest
     assert next(before.changes(read_study(study(**keys)).manifest), None) == says
+
+
+def test_a_files_options_hold_for_its_test_file_and_its_warnings_are_kept(study, tmp_path):
+    lines = [f"{k},{'red' if k % 3 else 'blue'},{k % 2}" for k in range(12)]
+    (tmp_path / "t.csv").write_text("\n".join(["size,colour,y", *lines, ",red,1"]))
+    data = '{ source = "t.csv", test = "t.csv", one_hot = true, drop_missing = true }'
+    manifest = read_study(study(data=data)).manifest
+    assert [manifest.data["t.csv"][key] for key in ("n", "d", "folds")] == [12, 3, 1]
+    assert manifest.notes[0].startswith("t.csv: ")
