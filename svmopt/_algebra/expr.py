@@ -185,7 +185,9 @@ class Expr:
         return bool(self.coefficients)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Expr) and self.coefficients == other.coefficients
+        return self is other or (
+            isinstance(other, Expr) and self.coefficients == other.coefficients
+        )
 
     @cached_property
     def _hash(self) -> int:

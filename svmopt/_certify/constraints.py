@@ -12,7 +12,7 @@ from svmopt._certify.constants import (
     ROUNDING,
 )
 from svmopt._certify.equations import in_use
-from svmopt._certify.rounding import beyond, largest, relative
+from svmopt._certify.rounding import beyond, largest, median, relative
 from svmopt._duality import Pairing, holding, variables_in
 from svmopt._evaluate import Evaluator
 
@@ -106,7 +106,7 @@ class Family:
         terms = (sum(self.parts), *self.own, self.constant)
         rows = np.where(self.holds, reduce(np.maximum, map(np.abs, terms)), 0)
         anchored = self.holds & (self.constant != 0)
-        typical = np.median(rows[anchored]) if anchored.any() else 0
+        typical = median(rows[anchored]) if anchored.any() else 0
         family = largest(rows)
         if not anchored.all() and all(index.axis != SAMPLE for index in self.pairing.indices):
             violation = self.pairing.constraint.violation
@@ -120,7 +120,7 @@ class Family:
         if not targets or not self.holds.any():
             return 0.0
         values = self.at.value(targets, self.pairing.indices)[self.holds]
-        return float(np.median(abs(values - np.median(values))))
+        return float(median(abs(values - median(values))))
 
     def steepness(self, variable: Symbol) -> float:
         """How much g can change when each entry of the variable changes by 1."""

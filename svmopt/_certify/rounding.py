@@ -29,3 +29,10 @@ def largest(*arrays: ArrayLike) -> float:
         if not size <= found and not math.isnan(found):
             found = float(size)
     return found
+
+
+def median(values: np.ndarray) -> float:
+    """`np.median` of a vector, without its overhead."""
+    middle = [(len(values) - 1) // 2, len(values) // 2]
+    low, high, last = np.partition(values, [*middle, -1])[[*middle, -1]]
+    return math.nan if math.isnan(last) else float(low / 2 + high / 2)

@@ -167,13 +167,17 @@ class _BallMatrix(Operator):
             return Ball(self._matrix.times(columns.mid.astype(object), transposed))
         mid = columns.mid.astype(float, copy=False)
         # Reusing a multiple of a known product costs up to 8 roundings. X(Xᵀv) may do so 3 times.
-        error = self._error(int(mid.any(axis=1).sum())) + 24 * UNIT_ROUNDOFF
+        terms = np.count_nonzero(mid if mid.shape[1] == 1 else mid.any(axis=1))
+        error = self._error(int(terms)) + 24 * UNIT_ROUNDOFF
         with np.errstate(under="ignore"):
             product = self._matrix.times(mid, transposed)
             radius = self._bound.times(abs(mid), transposed) * error
             if columns.radius is not None:
                 radius += self._bound.times(columns.radius, transposed)
-        return Ball(product, self._padded(radius) * (mid.any(axis=0) | columns.error.any(axis=0)))
+        is_used = mid.any(axis=0)
+        if columns.radius is not None:
+            is_used = is_used | columns.radius.any(axis=0)
+        return Ball(product, self._padded(radius) * is_used)
 
     _times = times
 

@@ -88,7 +88,8 @@ class Evaluator:
 
     def value(self, expr: Expr, indices: Indices = ()) -> np.ndarray:
         """An array with an axis for each index. It may be a view, and must not be written to."""
-        return self._spread(reduce(add, self._pieces(expr, indices) or [0]), indices)
+        pieces = self._pieces(expr, indices) if expr.terms else None
+        return self._spread(reduce(add, pieces) if pieces else 0, indices)
 
     def terms(self, expr: Expr, indices: Indices = ()) -> list[np.ndarray]:
         """The values that add up to it, with each square as one."""
@@ -121,7 +122,7 @@ class Evaluator:
 
     def _spread(self, array: np.ndarray | int, indices: Indices) -> np.ndarray:
         values = np.asarray(array, dtype=object if self._operands.exact else float)
-        return broadcast(values, tuple(map(self._operands.length, indices)))
+        return broadcast(values, tuple(map(self._operands.length, indices))) if indices else values
 
     def _pieces(self, expr: Expr, indices: Indices) -> list[Any]:
         squares, terms = plan_of(expr, indices, self._operands.exact, *self._space)
@@ -134,6 +135,8 @@ class Evaluator:
 
     def _term(self, term: TermPlan) -> Any:
         operands = self._operands
+        if term.is_number:
+            return operands.coefficient(term)
         arrays = [] if term.is_one else [operands.coefficient(term)]
         for reading, factor in term.factors:
             if reading == "stored":

@@ -25,6 +25,8 @@ from svmopt._evaluate.plans import TermPlan
 from svmopt._evaluate.point import Point
 from svmopt._notation.writing import show
 
+_UNKNOWN: tuple[Any, Any] = (None, None)
+
 
 class Operands:
     """Data and variables, or their magnitudes. Each matrix is made once, for its products."""
@@ -51,7 +53,7 @@ class Operands:
         """The term's coefficient, with an axis for each index of its switches."""
         kind = type(self), self.absolute
         scalars = list(map(self.binding.scalar, term.scalars))
-        known, array = term.last.get(kind) or (None, np.empty(0))
+        known, array = term.last.get(kind, _UNKNOWN)
         if known != scalars:
             array = self.coefficients(term.coefficients)
             array = array if term.switches else array.reshape(())

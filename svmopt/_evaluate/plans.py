@@ -44,6 +44,7 @@ class TermPlan:
         self.last: dict[object, tuple[list[Any], Any]] = {}
         # In fractions, the 1 makes a fraction of a count.
         self.is_one = self.coefficients == (1,) and bool(term.factors) and not is_exact
+        self.is_number = not (term.factors or term.switches)
         self.switched = tuple(dict.fromkeys(index for f in term.switches for index in f.indices))
         self.factors = [(_reading(factor, term), factor) for factor in term.factors]
         layouts = [_layout(*each) for each in self.factors]

@@ -32,7 +32,7 @@ class Pool:
 
     def after(self, rows: np.ndarray) -> np.ndarray:
         """Some rows of the data set, and then all the appended ones."""
-        return np.r_[rows, self.counts[sets.LABELLED] : len(self)]
+        return np.concatenate([rows, np.arange(self.counts[sets.LABELLED], len(self))])
 
     def below(self, features: Matrix) -> Matrix:
         """These features with the appended ones below them."""

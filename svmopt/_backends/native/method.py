@@ -23,7 +23,7 @@ _NARROW, _WIDE = 100, 1000
 _NARROW_PASSES, _PASSES = 4, 120
 # Loading numba takes longer than one small fit does without it. So SMO waits until this process
 # has solved small programs of this many samples in all, and more are likely to follow.
-_COMPILE_AFTER = 500
+COMPILE_AFTER = 500
 _small_samples = 0
 
 
@@ -50,7 +50,7 @@ def solve_program(
 
     matrix = shared.matrix(space.kernel, whole) if shared else whole(space)
     kernel = WholeKernel(space, matrix, shared.rows if shared else np.arange(n_samples), shift)
-    is_compiled = n_samples > SMALL or _small_samples >= _COMPILE_AFTER
+    is_compiled = n_samples > SMALL or _small_samples >= COMPILE_AFTER
     _small_samples += n_samples
     passes = _NARROW_PASSES if is_narrow else _PASSES
     if is_compiled and (solution := by_smo(program, kernel, near, passes, monitor)):

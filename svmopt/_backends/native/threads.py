@@ -20,6 +20,19 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+@contextmanager
+def _blas_threads(count: int) -> Iterator[None]:
+    """The controller's own `limit` takes as long as a small solve."""
+    before = {b: had for b in _blas().lib_controllers if (had := b.num_threads) != count}
+    try:
+        for library in before:
+            library.set_num_threads(count)
+        yield
+    finally:
+        for library, had in before.items():
+            library.set_num_threads(had)
+
+
 def allowed_threads() -> int:
     """Every core, unless a thread variable or a limit on BLAS says otherwise."""
     settings = (os.environ.get(name, "").partition(",")[0] for name in _VARIABLES)
@@ -27,7 +40,7 @@ def allowed_threads() -> int:
     # SCS brings a BLAS that was built without threads, whose count of 1 is not the user's wish.
     libraries = _blas().lib_controllers
     limits += [b.num_threads for b in libraries if getattr(b, "threading_layer", "") != "disabled"]
-    return min(limit for limit in (*limits, os.cpu_count() or 1) if limit)
+    return 1 if 1 in limits else min(limit for limit in (*limits, os.cpu_count() or 1) if limit)
 
 
 class Threads:
@@ -44,7 +57,7 @@ class Threads:
     @contextmanager
     def in_blas(self, size: int) -> Iterator[None]:
         """Lend the threads to BLAS, if matrices of this order are large enough to gain."""
-        with _blas().limit(limits=self.count if size >= 1500 else 1):
+        with _blas_threads(self.count if size >= 1500 else 1):
             yield
 
 
@@ -53,7 +66,7 @@ def threads() -> Iterator[Threads]:
     count = allowed_threads()
     pool = ThreadPoolExecutor(count)
     try:
-        with _blas().limit(limits=1):
+        with _blas_threads(1):
             yield Threads(count, pool)
     finally:
         pool.shutdown(cancel_futures=True)

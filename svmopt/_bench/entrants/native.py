@@ -6,6 +6,7 @@ from typing import Any
 from svmopt._backends import Instance
 from svmopt._backends.native.backend import NativeBackend, native_solver
 from svmopt._backends.native.gram import SMALL
+from svmopt._backends.native.method import COMPILE_AFTER
 from svmopt._backends.native.monitor import Monitor
 from svmopt._bench.entrants.interface import (
     Assignment,
@@ -22,9 +23,10 @@ class NativeEntrant:
         return installed("numba")
 
     def rehearsals(self, most_samples: int) -> list[Rehearsal]:
-        """Only large problems reach the loops that numba compiles."""
+        """Only large problems, and small ones after the first, reach what numba compiles."""
         large = [Rehearsal(n=2 * SMALL, kernel="rbf"), Rehearsal(n=2 * SMALL, is_sparse=True)]
-        return [Rehearsal(), *large] if most_samples > SMALL else [Rehearsal()]
+        small = [Rehearsal(n=COMPILE_AFTER), Rehearsal(kernel="rbf")]
+        return [*small, *large] if most_samples > SMALL else small
 
     def build(self, task: Assignment) -> Attempt:
         instance = Instance(task.setup.derivation, task.binding)

@@ -82,18 +82,20 @@ def _priorities(
         matrix[:, columns] / np.where(units > 0, units, np.where(largest > 0, largest, 1))[:, None]
     )
     peaks = abs(scaled).max(axis=0, initial=0)
-    return np.nan_to_num(scaled / peaks * np.minimum(room[columns] * peaks, AMPLE_ROOM))
+    priorities = scaled / peaks * np.minimum(room[columns] * peaks, AMPLE_ROOM)
+    return np.where(np.isnan(priorities), 0.0, priorities)
 
 
 def _solve_in_floats(matrix: Ball, right: Ball, priorities: np.ndarray) -> tuple[np.ndarray, Ball]:
     """Rump's test. With R near A⁻¹, z = Rb and E = |I − RA|: if |z| + Ey < y for some y > 0, then
     A is regular, and the solution of Ax = b is within Ey of z."""
-    from scipy.linalg import qr
+    from scipy.linalg.lapack import dgeqp3
 
     count, width = matrix.shape
     if width < count:
         raise NoProof(SINGULAR)
-    pivots = qr(priorities, mode="r", pivoting=True)[1][:count]
+    # QR with pivoting. LAPACK counts from 1, and takes no empty matrix.
+    pivots = dgeqp3(priorities)[1][:count] - 1 if count else np.arange(0)
     square = matrix[:, pivots]
     try:
         inverse = Ball(np.linalg.inv(square.mid))

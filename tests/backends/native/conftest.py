@@ -35,6 +35,6 @@ def as_if_large(monkeypatch):
 @pytest.fixture(params=["small", "large"])
 def either_path(request, monkeypatch):
     """SMO on the whole matrix is held against the first of these in test_small.py."""
-    monkeypatch.setattr(method, "_COMPILE_AFTER", math.inf)
+    monkeypatch.setattr(method, "COMPILE_AFTER", math.inf)
     if request.param == "large":
         request.getfixturevalue("as_if_large")

@@ -20,11 +20,11 @@ def both_ways(monkeypatch):
     """The results without and with SMO, and whether SMO managed alone."""
 
     def solve(**arguments):
-        monkeypatch.setattr(method, "_COMPILE_AFTER", math.inf)
+        monkeypatch.setattr(method, "COMPILE_AFTER", math.inf)
         first = svmopt.solve(solver="native", tol=1e-9, **arguments)
         monkeypatch.setattr(method, "_NARROW_PASSES", 1000)
         others, by_size = [], method._by_size
-        monkeypatch.setattr(method, "_COMPILE_AFTER", 0)
+        monkeypatch.setattr(method, "COMPILE_AFTER", 0)
         monkeypatch.setattr(method, "_by_size", lambda *a: others.append(a) or by_size(*a))
         later = svmopt.solve(solver="native", tol=1e-9, **arguments)
         assert later.certified
@@ -69,6 +69,7 @@ def test_unscaled_features_keep_their_digits(both_ways):
     [
         *((name, "rbf", None) for name in NAMED),
         ("c-svm", "linear", {"C": 1e-3}),
+        ("l1-svm", "linear", {}),
         (WRITTEN["two-costs"], "linear", {}),
     ],
 )
