@@ -1,13 +1,14 @@
 """u log(u/s): the negative entropy, relative to s. It is 0 at u = 0."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from svmopt._algebra.atoms.exponential import EXP
 from svmopt._algebra.atoms.function import Call, Conjugate, Function, Spelling, reciprocal
 from svmopt._algebra.atoms.logarithm import log
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.expr import ONE, Expr
 from svmopt._algebra.maxima import Branch
 

@@ -1,10 +1,11 @@
 """eᵘ."""
 
+from __future__ import annotations
+
 from typing import Any
 
-import numpy as np
-
 from svmopt._algebra.atoms.function import Call, Conjugate, Function
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.expr import ONE, Expr
 
 

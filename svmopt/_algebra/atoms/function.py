@@ -11,8 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.cases import restricted, support
 from svmopt._algebra.expr import ONE, Expr, Term, atom, product
 from svmopt._algebra.maxima import Branch, applied, branches_of

@@ -3,11 +3,11 @@
 Q stays an ordinary expression, so a kernel can take the place of inner products under the root.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from svmopt._algebra.atoms.function import (
     Call,
@@ -19,6 +19,7 @@ from svmopt._algebra.atoms.function import (
     unknowns_of,
 )
 from svmopt._algebra.atoms.norm import NORM
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.atoms.power import power
 from svmopt._algebra.cases import is_nonnegative
 from svmopt._algebra.expr import ONE, ZERO, Expr, total

@@ -1,14 +1,15 @@
 """log Σ eᵘ, a smooth maximum. Its conjugate is the entropy on a simplex."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from svmopt._algebra.atoms.entropy import entropy
 from svmopt._algebra.atoms.exponential import exp
 from svmopt._algebra.atoms.function import Call, Conjugate, Function, Local, Spelling, reciprocal
 from svmopt._algebra.atoms.logarithm import log
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.expr import Expr, total
 from svmopt._algebra.maxima import Branch
 from svmopt._algebra.problem import Constraint
@@ -18,7 +19,7 @@ from svmopt._algebra.squares import Square
 class LogSumExp(Function):
     """Its branches are those that a maximum would have."""
 
-    monotony, has_scale, fill = 1, False, -np.inf
+    monotony, has_scale, fill = 1, False, -float("inf")
 
     def call(self, branches: Sequence[Branch]) -> Call:
         return Call(self, tuple(Square(b.where, b.value, b.over) for b in branches))

@@ -1,14 +1,15 @@
 """log(1 + eᵘ), whose conjugate is a binary entropy."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from svmopt._algebra.atoms.entropy import entropy
 from svmopt._algebra.atoms.exponential import exp
 from svmopt._algebra.atoms.function import Call, Conjugate, Function, Spelling, reciprocal
 from svmopt._algebra.atoms.logarithm import log
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.expr import Expr
 from svmopt._algebra.maxima import Branch
 

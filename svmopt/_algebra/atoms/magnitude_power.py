@@ -1,10 +1,11 @@
 """|u|ᵃ for a > 1. Its conjugate has the exponent b with 1/a + 1/b = 1."""
 
+from __future__ import annotations
+
 from typing import Any
 
-import numpy as np
-
 from svmopt._algebra.atoms.function import Call, Conjugate, Function
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.atoms.power import POWER
 from svmopt._algebra.expr import ONE, Expr
 

@@ -1,13 +1,14 @@
 """‖u‖_p for p > 1. Its conjugate is 0 on the ball of the q-norm, where 1/p + 1/q = 1."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from svmopt._algebra.atoms.function import Call, Conjugate, Function, Local
 from svmopt._algebra.atoms.magnitude_power import MAGNITUDE_POWER
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.atoms.power import power
 from svmopt._algebra.expr import ZERO, Expr
 from svmopt._algebra.maxima import Branch, applied

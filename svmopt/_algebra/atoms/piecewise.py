@@ -3,12 +3,13 @@
 It has no conjugate of its own: `_duality/pieces.py` checks it, and splits it into its pieces.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from svmopt._algebra.atoms.function import Function
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.expr import Expr
 from svmopt._algebra.maxima import Branch, applied
 
@@ -21,7 +22,7 @@ class Pieces(NamedTuple):
     values: tuple[Expr, ...]
 
     @classmethod
-    def of(cls, branches: Sequence[Branch]) -> "Pieces":
+    def of(cls, branches: Sequence[Branch]) -> Pieces:
         return cls(*_split([branch.value for branch in branches]))
 
     @property

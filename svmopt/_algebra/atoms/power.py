@@ -1,10 +1,11 @@
 """uᵃ for u ≥ 0: concave for 0 < a < 1, and otherwise convex. Roots and 1/u are such powers."""
 
+from __future__ import annotations
+
 from typing import Any
 
-import numpy as np
-
 from svmopt._algebra.atoms.function import Call, Conjugate, Function, reciprocal
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.expr import ONE, Expr, constant
 
 _MAX_EXPONENT = 100

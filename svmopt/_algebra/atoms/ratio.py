@@ -1,13 +1,14 @@
 """Q/s: a sum of squares over a positive linear term. It is 0 where both are."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from svmopt._algebra.atoms.function import Call, Conjugate, Function, Spelling, reciprocal
 from svmopt._algebra.atoms.length import LENGTH, dual_form
+from svmopt._algebra.atoms.numeric import np
 from svmopt._algebra.atoms.power import power
 from svmopt._algebra.expr import ONE, Expr
 from svmopt._algebra.maxima import Branch, applied
