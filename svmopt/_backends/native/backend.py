@@ -40,10 +40,12 @@ class NativeBackend:
     name = NATIVE
 
     def sides(self, instance: Instance) -> tuple[str, ...]:
-        found = _recognised(instance)
+        found, is_linear = _recognised(instance), instance.binding.space.is_explicit
         if isinstance(found, Obstacle):
-            return ("primal",) if instance.binding.space.is_explicit else ("dual",)
-        return ("primal",) if found[1].hessian and _has_blocks(instance) else ("dual",)
+            return ("primal",) if is_linear or _has_blocks(instance) else ("dual",)
+        return (
+            ("primal",) if found[1].hessian and is_linear and _has_blocks(instance) else ("dual",)
+        )
 
     def refusal(self, instance: Instance, side: str) -> UnsupportedError | None:
         if side == "wolfe":

@@ -25,6 +25,12 @@ WRITTEN = {
     "budget": f"""minimize over w, b, xi: ||w||^2 + sum_{{i: y_i = +1}} xi_i\n{MARGIN}
         sum_{{i: y_i = -1}} xi_i <= 5""",
     "squared-total": f"minimize over w, b, xi: ||w||^2 + (sum_i xi_i)^2\n{MARGIN}",
+    "logistic": "minimize over w, b: ||w||^2 + 100 sum_i log(1 + exp(-y_i (w^T x_i + b)))",
+    "sparse-logistic": "minimize over w, b: 4 ||w||_1 + sum_i log(1 + exp(-y_i (w^T x_i + b)))",
+    "exponential": "minimize over w, b: ||w||^2 + sum_{i: y_i = +1} exp(-w^T x_i - b) + b",
+    "reciprocal": """minimize over w, b, r, xi: ||w||^2 + sum_i (1/r_i + 3 xi_i)
+        subject to r_i = y_i (w^T x_i + b) + xi_i, r_i >= 0, xi_i >= 0""",
+    "power": f"minimize over w, b, xi: sum_j |w_j|^(3/2) + sum_i xi_i^3\n{MARGIN}",
     "simplex": f"minimize over w, b, xi: sum_i xi_i\n{MARGIN}, w_j >= 0, sum_j w_j = 1",
 }
 
@@ -54,6 +60,13 @@ def optima(result):
 @pytest.mark.usefixtures("either_path")
 def test_every_kind_of_block(name):
     assert optima(native(**posed(name))) == pytest.approx(optima(clarabel(name)), rel=1e-6)
+
+
+@pytest.mark.parametrize("name", ["logistic", "crammer-singer", "budget"])
+def test_a_kernel_through_a_factor_of_its_matrix(name):
+    arguments = posed(name) | {"kernel": "rbf"}
+    result, reference = native(**arguments), svmopt.solve(solver="clarabel", **arguments)
+    assert optima(result) == pytest.approx(optima(reference), rel=1e-6)
 
 
 X, Y = samples(n=90, d=6)

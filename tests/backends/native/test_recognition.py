@@ -47,7 +47,7 @@ def test_it_takes_all_primals_of_the_catalog_but_these():
     [
         ("svdd", "linear", "primal", "is not linear"),
         ("l1-kernel-svm", "linear", "auto", "joins several samples"),
-        ("c-svm", "rbf", "primal", "With a kernel"),
+        ("min over w: ||w||_2 + sum_i max(0, 1 - y_i w^T x_i)", "linear", "auto", "no smooth"),
         ("c-svm", "linear", "wolfe", "Wolfe dual"),
     ],
 )

@@ -1,6 +1,7 @@
 """Mehrotra's predictor-corrector method on a block program, and an exact finish."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -17,8 +18,8 @@ _PATIENCE = 5
 _DIVERGENCE = 1e12
 # The relative error from which the rows that hold can be told from those that do not.
 _FINISH_FROM = 1e-8
-# Multiples of a natural weight: that of a row which must hold, and that of the damping.
-_STIFF, _DAMPING = 1e8, 1e-14
+# The weight of a row that must hold, over its natural one.
+_STIFF = 1e8
 _CORRECTIONS, _REFINEMENTS = 6, 12
 _ROUNDING = 2e-14
 
@@ -72,36 +73,29 @@ def _is_close(visit: Solution, first: Solution) -> bool:
 class _Method:
     def __init__(self, program: BlockProgram, monitor: Monitor) -> None:
         self._program, self._monitor = program, monitor
-        self._signed, self._squares = program.inequalities, program.is_kind("square")
+        self._signed, self._curved = program.inequalities, program.curved
         self._length, self._price, self._stiffness = natural_sizes(program)
         # A corrector pays where it costs far less than a factorisation.
         self._correctors = min(3, 1 + len(program.costs) // 100)
 
     def path(self) -> Iterator[Solution]:
         """The iterates, until they stall at rounding error, diverge or break down."""
-        program, signed = self._program, self._signed
-        weights = np.where(self._squares, 1.0, self._price / self._length)
-        x, values = np.zeros(len(program.all_costs)), program.all_constants
-        try:
-            newton = self._newton(weights)
-            x, change = newton.step(program.all_costs * 0, weights * values)
-        except np.linalg.LinAlgError:
-            change = 0 * values
-        values = values + change
+        program, signed, curved = self._program, self._signed, self._curved
+        x, values, arguments = self._start()
         slack = np.maximum(np.abs(values[signed]), self._length[signed])
-        multipliers = np.where(self._squares, values, 0.0)
+        multipliers, weights = np.zeros(len(values)), _STIFF * self._price / self._length
         multipliers[signed] = self._price[signed] * self._length[signed] / slack
-        weights = np.where(self._squares, 1.0, _STIFF * weights)
         tight, first, least, stalled = np.zeros(len(slack), dtype=bool), None, np.inf, 0
         for _ in range(_MAX_ITERATIONS):
+            terms, multipliers[curved], bends = program.along_curves(arguments)
             gradient, prices = program.gradient(x), multipliers[signed]
-            excess = values - self._squares * multipliers
+            excess = values.copy()
             excess[signed] += slack
+            excess[curved] -= arguments
             residual = gradient + program.pulls(multipliers)
             error = float(slack @ prices + np.abs(excess) @ np.abs(multipliers))
             error += float(np.abs(residual) @ (np.abs(x) + np.abs(residual) / self._stiffness))
-            objective = x @ (gradient + program.all_costs) / 2 + program.offset
-            objective += np.square(values[self._squares]).sum() / 2
+            objective = x @ (gradient + program.all_costs) / 2 + program.offset + terms.sum()
             visit = Solution(x, multipliers, error, float(objective), tight)
             if first and not error < _DIVERGENCE * first.error:
                 return
@@ -112,7 +106,7 @@ class _Method:
             least = min(least, error)
             if stalled >= _PATIENCE or visit.relative_error < 1e-14 or error < 1e-30 * first.error:
                 return
-            weights[signed] = prices / slack
+            weights[signed], weights[curved] = prices / slack, self._bounded(bends)
             try:
                 newton = self._newton(weights)
             except np.linalg.LinAlgError:
@@ -120,21 +114,74 @@ class _Method:
             point = _Interior(multipliers, slack, signed, weights, excess)
             step, tight = point.step(partial(newton.step, gradient), self._correctors)
             length = min(1.0, 0.995 * step.reach)
+            turn = excess[curved] + step.values[curved]
+            length = self._safe(arguments, turn, length, step, weights)
+            arguments = arguments + length * turn
             x, values = x + length * step.variables, values + length * step.values
             multipliers, slack = (
                 multipliers + length * step.multipliers,
                 slack + length * step.slack,
             )
 
+    def _start(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The variables that fit all rows by least squares, those rows, and the curves' arguments.
+
+        Like a slack, an argument is an unknown of its own, and so can start in its domain.
+        """
+        program, curved = self._program, self._curved
+        floors = [np.full(len(c.places), 1.0 if c.needs_sign else -np.inf) for c in program.curves]
+        floor, values = np.concatenate([[], *floors]), program.all_constants
+        weights, arguments = self._price / self._length, np.maximum(floor, 0.0)
+        _, slopes, bends = program.along_curves(arguments)
+        weights[curved] = self._bounded(bends)
+        aim = weights * values
+        aim[curved] += slopes - weights[curved] * arguments
+        x = np.zeros(len(program.all_costs))
+        with suppress(np.linalg.LinAlgError):
+            x, change = self._newton(weights).step(x, aim)
+            values = values + change
+        return x, values, np.maximum(floor, values[curved])
+
+    def _bounded(self, bends: np.ndarray) -> np.ndarray:
+        """A power's curvature may be 0 or infinite at 0."""
+        natural = (self._price / self._length)[self._curved]
+        return np.clip(np.nan_to_num(bends), natural / _STIFF**2, natural * _STIFF**2)
+
+    def _safe(
+        self,
+        arguments: np.ndarray,
+        turn: np.ndarray,
+        length: float,
+        step: "_Step",
+        weights: np.ndarray,
+    ) -> float:
+        """The length, halved until the curves rise little more than Newton's model of them says."""
+        program, signed = self._program, self._signed
+        if "curve" not in program.kinds:
+            return length
+        terms, slopes, _ = program.along_curves(arguments)
+        shared = program.split(step.variables)[0]
+        others = shared @ program.hessian @ shared + weights[signed] @ step.values[signed] ** 2
+        allowed = slopes @ turn + 0.75 * weights[self._curved] @ turn**2 + 0.25 * others
+        noise = _ROUNDING * np.abs(terms).sum()
+        for _ in range(60):
+            rise = np.sum(program.along_curves(arguments + length * turn)[0] - terms)
+            if rise <= length * allowed + noise:
+                break
+            length /= 2
+        return length
+
     def finish(self, visit: Solution) -> Solution | None:
         """The optimum to rounding error, if the visit's guess at the tight rows is nearly right."""
-        program, signed = self._program, self._signed
+        program, signed, curved = self._program, self._signed, self._curved
         x, multipliers = visit.variables, visit.multipliers
         held = np.ones(len(multipliers), dtype=bool)
         held[signed] = visit.tight
-        shares = np.abs(multipliers / self._price)[held & ~self._squares]
+        shares = np.abs(multipliers / self._price)[held]
         share = float(np.clip(shares.mean(), 1e-12, 1e12)) if len(shares) else 1.0
-        stiff = np.where(self._squares, 1.0, _STIFF * share * self._price / self._length)
+        stiff = _STIFF * share * self._price / self._length
+        values = program.rows(x) + program.all_constants
+        stiff[curved] = self._bounded(program.along_curves(values[curved])[2])
         changes = len(held)
         for _ in range(_CORRECTIONS):
             self._monitor.check()
@@ -143,9 +190,9 @@ class _Method:
             except np.linalg.LinAlgError:
                 return None
             multipliers, size = multipliers * held, np.inf
-            values = program.rows(x) + program.all_constants
             for _ in range(_REFINEMENTS):
-                aim = multipliers + held * stiff * (values - self._squares * multipliers)
+                aim = multipliers + held * stiff * values
+                aim[curved] = program.along_curves(values[curved])[1]
                 step, change = newton.step(program.gradient(x), aim)
                 x, multipliers = x + step, aim + held * stiff * change
                 values = program.rows(x) + program.all_constants

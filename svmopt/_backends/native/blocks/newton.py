@@ -54,7 +54,8 @@ class Newton:
         pulls[: len(own)] = own
         for j, shares in enumerate(self._shares):
             pulls[j + 1 :] -= shares * pulls[j]
-        shared = lapack.dpotrs(self._factor, shared + blocks.on_shared(pulls, len(shared)))[0]
+        if len(shared):
+            shared = lapack.dpotrs(self._factor, shared + blocks.on_shared(pulls, len(shared)))[0]
         columns = blocks.columns(shared, pulls[: len(own)] / self._pivots)
         for j in reversed(range(len(own))):
             columns[j] -= np.einsum("ci,ci->i", self._shares[j], columns[j + 1 :])

@@ -3,6 +3,7 @@
 Arrays have the blocks along their last axis, so that one NumPy call serves them all.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +18,15 @@ class Design(NamedTuple):
 
     matrix: Matrix
     places: np.ndarray
+
+
+class Curve(NamedTuple):
+    """Σ weights·F(rows[places]). `function` gives F, F′ and F″, perhaps only for positive rows."""
+
+    places: np.ndarray
+    weights: np.ndarray
+    function: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]]
+    needs_sign: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +68,7 @@ class Blocks:
 
 @dataclass(frozen=True, eq=False)
 class BlockProgram:
-    """min ½·sharedᵀ·hessian·shared + Σ costs·variables + offset + ½Σ squares², subject to the rows.
+    """min ½·sharedᵀ·hessian·shared + Σ costs·variables + offset + curves, subject to the rows.
 
     The variables are the shared ones, and then the blocks' own. The rows are the shared ones,
     matrix·shared + coupling·own + constants, and then those of the blocks. The inequalities are the
@@ -75,6 +85,22 @@ class BlockProgram:
     coupling: np.ndarray
     kinds: np.ndarray
     blocks: Blocks
+    curves: tuple[Curve, ...]
+
+    @cached_property
+    def curved(self) -> np.ndarray:
+        """The places of all curves' rows."""
+        return np.concatenate([np.empty(0, dtype=int), *(curve.places for curve in self.curves)])
+
+    def along_curves(self, arguments: np.ndarray) -> np.ndarray:
+        """Each term of the curves, its slope and its curvature. NaN outside their domain."""
+        numbers, first = np.empty((3, len(arguments))), 0
+        for places, weights, function, needs_sign in self.curves:
+            own = slice(first, first := first + len(places))
+            inside = np.where(arguments[own] > 0, arguments[own], np.nan)
+            numbers[:, own] = function(inside if needs_sign else arguments[own])
+            numbers[:, own] *= weights
+        return numbers
 
     @cached_property
     def all_costs(self) -> np.ndarray:
@@ -86,12 +112,8 @@ class BlockProgram:
 
     @property
     def inequalities(self) -> slice:
-        places = np.flatnonzero(self.is_kind("inequality"))
-        return slice(places[0], places[-1] + 1) if len(places) else slice(0)
-
-    def is_kind(self, kind: str) -> np.ndarray:
-        shared, own = np.split(self.kinds == kind, [len(self.constants)])
-        return np.append(shared, np.repeat(own, len(self.blocks)))
+        shared, own = np.split(self.kinds == "inequality", [len(self.constants)])
+        return slice(int((~shared).sum()), len(shared) + int(own.sum()) * len(self.blocks))
 
     def split(self, variables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The shared variables, and the own ones."""
@@ -112,7 +134,7 @@ class BlockProgram:
         return np.append(top, self.blocks.rows(columns))
 
     def gradient(self, variables: np.ndarray) -> np.ndarray:
-        """That of the objective without its squares."""
+        """That of the objective without its curves."""
         gradient = self.all_costs.copy()
         gradient[: len(self.costs)] += self.hessian @ variables[: len(self.costs)]
         return gradient

@@ -25,7 +25,7 @@ def natural_sizes(program: BlockProgram) -> Sizes:
     slopes = np.abs(blocks.costs[own > 0]) / np.sqrt(own[own > 0])
     price = (
         slopes.sum() / max(1, np.count_nonzero(slopes))
-        or length * float((program.kinds == "square").any())
+        or length * _own_curvature(program)
         or length * np.sum(curvature[seen] / shared[seen])
         or np.sum(np.abs(program.costs[seen]) / np.sqrt(n * shared[seen]))
         or length / n
@@ -51,6 +51,15 @@ def natural_sizes(program: BlockProgram) -> Sizes:
         np.append(prices, price * ones),
         np.where(stiffness > 0, stiffness, price / length),
     )
+
+
+def _own_curvature(program: BlockProgram) -> float:
+    """About what the curves give a block's own variables, in the mean."""
+    weights, blocks = np.zeros(len(program.all_constants)), program.blocks
+    for curve in program.curves:
+        weights[curve.places] = np.abs(curve.weights)
+    squares = np.square(blocks.slopes[:, : len(blocks.costs)]).sum(axis=1)
+    return float(np.vdot(program.split_rows(weights)[1], squares)) / len(blocks)
 
 
 def _shared_squares(blocks: Blocks, size: int) -> np.ndarray:

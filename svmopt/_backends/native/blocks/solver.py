@@ -5,7 +5,7 @@ from math import prod
 
 import numpy as np
 
-from svmopt._algebra import Kind
+from svmopt._algebra import FEATURE, SAMPLE, Kind
 from svmopt._backends.interface import Instance
 from svmopt._backends.memory import memory_size
 from svmopt._backends.native.blocks.screening import screen
@@ -13,6 +13,7 @@ from svmopt._backends.native.blocks.structure import Structure, block_structure
 from svmopt._backends.native.blocks.translation import Translation
 from svmopt._backends.native.monitor import Monitor, NativeResult
 from svmopt._backends.native.threads import threads
+from svmopt._backends.reductions.kernel_factor import KernelFactor
 from svmopt._backends.reductions.standard import centred
 from svmopt._duality import Obstacle
 from svmopt._evaluate import Evaluator, Point, Ray
@@ -27,16 +28,19 @@ _BYTES_A_SLOPE = 32
 def recognised(instance: Instance) -> Structure | Obstacle:
     derivation, binding = instance.derivation, instance.binding
     problem = derivation.epigraph.problem
-    if not binding.space.is_explicit and (features := problem.of_kind(Kind.FEATURES)):
-        return Obstacle("With a kernel, {term} has no coordinates.", features[0])
+    lengths = dict(binding.lengths)
+    if not binding.space.is_explicit and problem.of_kind(Kind.FEATURES):
+        if isinstance(derivation.kernel_dual, Obstacle):
+            return derivation.kernel_dual
+        lengths[FEATURE] = lengths[SAMPLE]  # at most, for a factor of the kernel's matrix
     structure = block_structure(problem, tuple(derivation.lagrangian.pairings))
     if isinstance(structure, Obstacle):
         return structure
 
     def count(indices: tuple) -> int:
-        return prod(binding.lengths[index.axis] for index in indices)
+        return prod(lengths[index.axis] for index in indices)
 
-    sizes = {variable: prod(binding.shape(variable.axes)) for variable in structure.shared}
+    sizes = {v: prod(map(lengths.__getitem__, v.axes)) for v in structure.shared}
     if not 0 < sum(sizes.values()) <= _MOST_SHARED:
         reason = f"With {{term}}, it does not have from 1 to {_MOST_SHARED:,} shared variables."
         return Obstacle(reason, max(problem.variables, key=lambda v: sizes.get(v, 0)))
@@ -58,7 +62,7 @@ class PrimalSolver:
     """The block method, set up for an instance that is recognised."""
 
     def __init__(self, instance: Instance) -> None:
-        structure, self._chain = recognised(instance), centred(instance)
+        structure, self._chain = recognised(instance), centred(instance).then(KernelFactor())
         assert isinstance(structure, Structure)
         with np.errstate(all="ignore"):
             self._translation = Translation(structure, Evaluator(self._chain.problem.binding))
@@ -77,10 +81,12 @@ class PrimalSolver:
         if answer.converged:
             return NativeResult("optimal", point)
         # Without an optimum, the multipliers or the variables run off along a ray that proves it.
-        far = Point(translation.values(*_leading(*answer[:2]), *_leading(*answer[2:4])))
-        far = self._chain.invert(far)
-        rays = (Ray("infeasible", point), Ray("infeasible", far), Ray("unbounded", far, point))
-        return NativeResult("inaccurate", point, rays)
+        rays = [Ray("infeasible", point)]
+        for share in (1e-8, 1e-3):
+            parts = (*_leading(share, *answer[:2]), *_leading(share, *answer[2:4]))
+            far = self._chain.invert(Point(translation.values(*parts)))
+            rays += [Ray("infeasible", far), Ray("unbounded", far, point)]
+        return NativeResult("inaccurate", point, tuple(rays))
 
 
 def completed(instance: Instance, point: Point) -> Point:
@@ -97,7 +103,7 @@ def completed(instance: Instance, point: Point) -> Point:
     return point.updated(translation.values(*screen(translation, Monitor())[:4]) | {**point.values})
 
 
-def _leading(*arrays: np.ndarray) -> list[np.ndarray]:
+def _leading(share: float, *arrays: np.ndarray) -> list[np.ndarray]:
     """With zeros for the entries that have stayed behind."""
     largest = max(np.abs(array).max(initial=0.0) for array in arrays)
-    return [np.where(np.abs(array) > 1e-7 * largest, array, 0.0) for array in arrays]
+    return [np.where(np.abs(array) > share * largest, array, 0.0) for array in arrays]

@@ -4,7 +4,7 @@ A block holds one sample's constraints and its own variables, such as its slack.
 shared variables only through a few scores, such as wᵀx_i and b. Pairs may stand for samples.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -20,6 +20,7 @@ from svmopt._algebra import (
     Symbol,
     Term,
     as_squares,
+    atoms,
     delta,
     derivative,
     product,
@@ -28,7 +29,9 @@ from svmopt._algebra import (
 from svmopt._algebra.sets import is_sample_axis
 from svmopt._duality import Obstacle, Pairing, holding
 
-Kind = Literal["inequality", "equality", "square"]
+Kind = Literal["inequality", "equality", "square", "curve"]
+
+_SMOOTH = (atoms.LOGISTIC, atoms.EXP, atoms.LOG, atoms.ENTROPY, atoms.POWER, atoms.MAGNITUDE_POWER)
 
 
 class Column(NamedTuple):
@@ -54,7 +57,8 @@ class Rows:
     """Σ slopes·columns + constant, for all `indices` and where `weight` is not 0.
 
     An inequality says that it is ≤ 0, and an equality that it is 0. A square adds ½·weight times
-    its square to the objective. `term` is the same as one expression.
+    its square to the objective, and a curve adds weight times the function of its `call`. `term`
+    is the same as one expression.
     """
 
     kind: Kind
@@ -64,6 +68,7 @@ class Rows:
     slopes: dict[Column, Expr]
     constant: Expr
     multiplier: Symbol | None
+    call: atoms.Call | None = None
 
     @property
     def in_blocks(self) -> bool:
@@ -72,7 +77,7 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """The objective to minimise is ½·sharedᵀ·hessian·shared + `linear` + the squares among `rows`.
+    """The objective to minimise is ½·sharedᵀ·hessian·shared + `linear` + the squares and curves.
 
     `hessian` is the quadratic part's gradient in each shared variable. `columns` are those of a
     block: its own variables, and then its scores.
@@ -102,12 +107,16 @@ def block_structure(problem: Problem, pairings: tuple[Pairing, ...]) -> Structur
     if twice := [v for v in variables if v.axes.count(axis) > 1]:
         return Obstacle("Its variable {term} joins two samples.", twice[0])
     own = tuple(v for v in variables if axis in v.axes)
-    objective = problem.objective * problem.sign
+    objective, rows = problem.objective * problem.sign, []
+    for term in holding(objective, *atoms.functions_in(objective)).terms:
+        if (family := _curve(term.opened(), axis, variables)) is None:
+            return Obstacle("Its term {term} is no smooth function of one number.", Expr([term]))
+        rows.append(family)
+        objective -= Expr([term])
     if not _is_polynomial(objective, variables, 2) or not (
         found := as_squares(objective, variables)
     ):
         return Obstacle("Its objective {term} is not quadratic.", problem.objective)
-    rows = []
     for square in (square for square in found[0] if holding(square.form, *own)):
         family = _rows(variables, axis, square.form, square.over, square.weight * 2, "square")
         if square.metric is not None or family is None:
@@ -138,6 +147,20 @@ def block_structure(problem: Problem, pairings: tuple[Pairing, ...]) -> Structur
 def _is_polynomial(expr: Expr, variables: tuple[Symbol, ...], degree: int) -> bool:
     inside = (symbol for part in expr.parts[1:] for symbol in part.symbols)
     return expr.degree(variables) <= degree and set(variables).isdisjoint(inside)
+
+
+def _curve(term: Term, axis: str, variables: tuple[Symbol, ...]) -> Rows | None:
+    varying = atoms.unknowns_of(Expr([term]))
+    factor, *others = (factor for factor in term.factors if factor.symbol in varying)
+    if others or factor.power != 1 or factor.symbol.function not in _SMOOTH:
+        return None
+    call = atoms.Call.of(factor)
+    if call.scale != ONE or call.order.free or not _is_polynomial(call.u, variables, 1):
+        return None
+    indices = tuple(index for index in term.bound if index in factor.indices)
+    weight = product((f for f in term.factors if f != factor), set(term.bound) - set(indices))
+    rows = _rows(variables, axis, call.u, indices, weight * term.coefficient, "curve")
+    return rows and replace(rows, call=call)
 
 
 def _rows(

@@ -1,13 +1,14 @@
 """Translate a primal and its data into a `BlockProgram`, and a solution of that back again."""
 
 from dataclasses import replace
+from functools import partial
 from math import prod
 
 import numpy as np
 from scipy import sparse
 
 from svmopt._algebra import ONE, ZERO, Expr, Kind
-from svmopt._backends.native.blocks.program import BlockProgram, Blocks, Design
+from svmopt._backends.native.blocks.program import BlockProgram, Blocks, Curve, Design
 from svmopt._backends.native.blocks.structure import (
     Column,
     Rows,
@@ -100,10 +101,11 @@ class Translation:
 
     def _frame(self) -> BlockProgram:
         structure, size = self._structure, end_of(self._shared)
-        matrices, constants, coupling = [np.empty((0, size))], [], []
+        matrices, constants, coupling, curves = [np.empty((0, size))], [], [], []
         kinds, coupled = list[str](), list[int]()
         for rows in self._top:
-            roots = np.sqrt(self._value(rows.weight, rows.indices)).ravel()
+            weights = self._value(rows.weight, rows.indices).ravel()
+            roots = _roots(rows, weights)
             matrix = self._jacobian(rows) * roots[:, None]
             constant = self._value(rows.constant, rows.indices).ravel() * roots
             fails = constant > 0 if rows.kind == "inequality" else constant != 0
@@ -115,11 +117,14 @@ class Translation:
                 coupled += range(len(kinds), len(kinds) + np.count_nonzero(applies))
                 coupling += list(own[applies])
             self._applies.append(applies)
+            curves += self._curve(rows, weights[applies], len(kinds))
             matrices.append(matrix[applies])
             constants += list(constant[applies])
             kinds += [rows.kind] * np.count_nonzero(applies)
         for rows, span in self._families.items():
             kinds += [rows.kind] * (span.stop - span.start)
+            first = len(constants) + span.start * self.count
+            curves += self._curve(rows, self._by_block(rows.weight, rows), first)
         matrix = np.vstack(matrices)
         is_thin = np.count_nonzero(matrix) < _DENSE_ENOUGH * matrix.size - 3000
         blocks = self.blocks(slice(1))
@@ -133,13 +138,23 @@ class Translation:
             np.reshape(coupling, (len(coupled), len(blocks.costs) * self.count)),
             np.array(kinds, dtype=str),
             blocks,
+            tuple(curves),
         )
 
+    def _curve(self, rows: Rows, weights: np.ndarray, first: int) -> list[Curve]:
+        if rows.kind in ("inequality", "equality"):
+            return []
+        used = np.flatnonzero(weights)
+        if rows.call is None:
+            return [Curve(first + used, np.ones(len(used)), lambda x: (x * x / 2, x, 1 + 0 * x))]
+        function, order = rows.call.function, float(self._value(rows.call.order))
+        numbers = partial(function.numbers, order=order)
+        return [Curve(first + used, weights.ravel()[used], numbers, function.needs_sign)]
+
     def _family(self, rows: Rows) -> tuple[np.ndarray, np.ndarray, dict[Column, np.ndarray]]:
-        """The roots of the weights, the constants, and the slopes."""
-        weights = self._by_block(rows.weight, rows)
+        """The factors on the rows, the constants, and the slopes."""
+        roots = _roots(rows, self._by_block(rows.weight, rows))
         slopes = {c: self._by_block(slope, rows, c) for c, slope in rows.slopes.items()}
-        roots = np.sqrt(weights) if rows.kind == "square" else weights
         return roots, self._by_block(rows.constant, rows), slopes
 
     def _design(self, column: Column) -> Design:
@@ -175,6 +190,13 @@ class Translation:
     def _shape(self, holder: Rows | Column) -> tuple[int, ...]:
         """That of its entries in one block."""
         return self._binding.shape(tuple(i.axis for i in holder.indices if i != self._block))
+
+
+def _roots(rows: Rows, weights: np.ndarray) -> np.ndarray:
+    """A square takes its weight into its rows. Any other weight only says where they apply."""
+    if rows.kind == "square":
+        return np.sqrt(weights)
+    return weights != 0 if rows.kind == "curve" else weights
 
 
 def _flat(array: np.ndarray, count: int) -> np.ndarray:
