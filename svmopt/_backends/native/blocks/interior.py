@@ -15,7 +15,8 @@ from svmopt._backends.native.monitor import Monitor
 
 _MAX_ITERATIONS = 200
 _PATIENCE = 5
-_DIVERGENCE = 1e12
+# Growth that shows a ray: of the error, and of the multipliers over their natural size.
+_DIVERGENCE, _INFEASIBLE = 1e22, 1e12
 # The relative error from which the rows that hold can be told from those that do not.
 _FINISH_FROM = 1e-8
 # The weight of a row that must hold, over its natural one.
@@ -105,6 +106,8 @@ class _Method:
             stalled = stalled + 1 if error > 0.9 * least and _is_close(visit, first) else 0
             least = min(least, error)
             if stalled >= _PATIENCE or visit.relative_error < 1e-14 or error < 1e-30 * first.error:
+                return
+            if np.abs(multipliers / self._price).sum() > _INFEASIBLE * len(multipliers):
                 return
             weights[signed], weights[curved] = prices / slack, self._bounded(bends)
             try:
