@@ -39,7 +39,7 @@ def test_a_refusal_says_what_is_in_the_way(form, reason):
 def test_it_takes_all_primals_of_the_catalog_but_these():
     refusal = backend_named("native").refusal
     left = {name for name in _catalog.names() if refusal(Instance(*example(name)), "primal")}
-    assert left == {"kernel-hinge", "l1-kernel-svm", "lap-svm", "svdd", *WITH_CONES}
+    assert left == {"kernel-hinge", "l1-kernel-svm", "lap-svm", "svdd", *WITH_CONES} - {"logistic"}
 
 
 @pytest.mark.parametrize(
