@@ -1,6 +1,7 @@
 """Time the workbench as its users meet it: a keystroke, a drag, and a class at once."""
 
 import argparse
+import itertools
 import json
 import shutil
 import signal
@@ -22,6 +23,7 @@ DUAL = (
     "max_alpha sum_i alpha_i - 1/2 sum_{i,j} alpha_i alpha_j y_i y_j x_i^T x_j\n"
     "s.t. 0 <= alpha_i <= C, sum_i alpha_i y_i = 0"
 )
+_FACTORS = itertools.count(2)
 # Resolves to the milliseconds from the next `event` to the first frame in which `selector` differs.
 STOPWATCH = """([event, selector]) => {
     const before = document.querySelector(selector).outerHTML;
@@ -76,14 +78,14 @@ def timed(
     return f"median {median:.0f} ms, 90% within {high:.0f} ms; server's processor {each:.0f} ms"
 
 
-def keystrokes(page: Page, server: psutil.Process, count: int) -> str:
+def keystrokes(page: Page, server: psutil.Process, selector: str, count: int) -> str:
     """Each key changes the factor before C, so that no text has been derived before."""
     box = page.get_by_role("textbox", name="Primal", exact=True)
     page.wait_for_selector("[data-step=dual]")
     text = box.input_value()
 
     def prepare(number: int) -> None:
-        changed = text.replace("+ C", f"+ {number + 10} C")
+        changed = text.replace("+ C", f"+ {next(_FACTORS)} C")
         place = changed.index(" C \\sum")
         box.evaluate(
             "(box, [text, at]) => { box.value = text; box.setSelectionRange(at, at) }",
@@ -92,7 +94,7 @@ def keystrokes(page: Page, server: psutil.Process, count: int) -> str:
         page.keyboard.press("1")
 
     box.focus()
-    return timed(page, server, ["keydown", "#first .display"], prepare, count)
+    return timed(page, server, ["keydown", selector], prepare, count)
 
 
 def drags(page: Page, server: psutil.Process, kernel: str, count: int) -> str:
@@ -154,13 +156,20 @@ def main() -> None:
     options = parser.parse_args()
     with serving() as (address, server), sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(address)
-        print("Keystroke to dual:", keystrokes(page, server, options.repeats), flush=True)
+        for shown, selector in [("the dual", "#first .display"), ("every step", "#steps")]:
+            page.goto(address)
+            print(
+                f"Keystroke to {shown}:",
+                keystrokes(page, server, selector, options.repeats),
+                flush=True,
+            )
         page.goto(f"{address}explore")
         page.wait_for_selector(".dot.margin")
         for kernel in ("linear", "rbf"):
             print(f"Drag, {kernel}:", drags(page, server, kernel, options.repeats), flush=True)
-        print(f"{options.students} students:", a_class(address, options.students))
+        used = processor_seconds(server)
+        print(f"{options.students} students:", a_class(address, options.students), end="; ")
+        print(f"server's processor {processor_seconds(server) - used:.0f} s")
         members = (server, *server.children(recursive=True))
         print(f"Memory: {sum(one.memory_info().rss for one in members) / 2**20:.0f} MiB")
 

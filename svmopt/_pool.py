@@ -22,6 +22,7 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from importlib import import_module
 from subprocess import DEVNULL, PIPE
@@ -126,6 +127,18 @@ class Worker:
             raise
 
 
+class _ThisProcess(Worker):
+    """Runs functions at once, and so holds them to no deadline."""
+
+    def start(self) -> None:
+        pass
+
+    wait_until_ready = start
+
+    def call(self, function: Callable[..., T], *arguments: Any, **limits: Any) -> T:
+        return function(*arguments)
+
+
 class _Child:
     """One child process with its guard, as the parent sees them."""
 
@@ -192,10 +205,23 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_close_lifelines)
 
 
+_is_limited = ContextVar("is_limited", default=False)
+
+
+@contextmanager
+def in_this_process() -> Iterator[None]:
+    """For work that is itself in a worker, under limits: borrowing a worker starts no other."""
+    token = _is_limited.set(True)
+    try:
+        yield
+    finally:
+        _is_limited.reset(token)
+
+
 @contextmanager
 def borrowed_worker(preload: tuple[str, ...] = ()) -> Iterator[Worker]:
     """Lend a worker that no other thread has, and keep it for the next use. Ctrl-C stops it."""
-    idle = _idle[os.getpid(), preload]
+    idle: list[Worker] = [_ThisProcess()] if _is_limited.get() else _idle[os.getpid(), preload]
     try:
         worker = idle.pop()
     except IndexError:

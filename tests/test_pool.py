@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from svmopt._errors import OptionError, Place, option, option_spelling
-from svmopt._pool import CrashError, TimeLimitError, Worker, borrowed_worker
+from svmopt._pool import CrashError, TimeLimitError, Worker, borrowed_worker, in_this_process
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork or a POSIX signal")
 
@@ -134,7 +134,7 @@ def test_a_child_outlives_the_thread_that_started_it(worker):
 
 PARENT = """
 import os, pathlib, sys
-from svmopt._pool import borrowed_worker
+from svmopt._pool import borrowed_worker, in_this_process
 from tests.test_pool import hold_the_gil
 
 with borrowed_worker() as worker:
@@ -176,3 +176,11 @@ def test_a_child_that_holds_the_gil_ends_with_its_parent(tmp_path, pytestconfig,
 def test_a_signal_that_ends_the_child_is_named(worker):
     with pytest.raises(CrashError, match="Killed"):
         worker.call(signal.raise_signal, signal.SIGKILL)
+
+
+def test_work_that_is_already_limited_starts_no_process():
+    with in_this_process(), borrowed_worker() as worker:
+        worker.wait_until_ready()
+        assert (worker.call(os.getpid), worker.pid) == (os.getpid(), None)
+    with borrowed_worker() as worker:
+        assert worker.call(os.getpid) != os.getpid()

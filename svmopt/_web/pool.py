@@ -18,6 +18,8 @@ from svmopt._web import jobs
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
 _WATCH_SECONDS = 0.2
+# A job that only waits is stopped after so many times its seconds.
+_PATIENCE = 5
 
 
 class BusyError(InputError):
@@ -34,7 +36,10 @@ class JobTimeError(InputError):
 
 @dataclass(frozen=True)
 class Limits:
-    """A job is slow after `quick_seconds` of processor time. Slow jobs get half the workers."""
+    """Seconds are the processor's, so that a busy computer delays jobs and does not fail them.
+
+    A job is slow after `quick_seconds`. Slow jobs get half the workers.
+    """
 
     workers: int = min(max(os.cpu_count() or 1, 4), 8)
     waiting: int = 100
@@ -118,6 +123,8 @@ class Pool:
             if memory > limits.memory:
                 cause = f"This needs more than the workbench's limit of {limits.memory // MIB} MiB."
                 raise TooLargeError(cause, advice="Make it smaller, or use the command line.")
+            if seconds - start > limits.seconds:
+                raise TimeLimitError
             # Stopping a worker costs its replacement's start, so a quick job is left to finish.
             if seconds - start > limits.quick_seconds:
                 if job.is_abandoned:
@@ -125,7 +132,7 @@ class Pool:
                 if not (is_slow := is_slow or self._slow.acquire(blocking=False)):
                     raise BusyError("Other long jobs are running. Try again when they are done.")
 
-        deadline = time.monotonic() + limits.seconds
+        deadline = time.monotonic() + _PATIENCE * limits.seconds
         try:
             return worker.call(jobs.run, job.name, job.arguments, deadline=deadline, watch=watch)
         except TimeLimitError:

@@ -15,6 +15,8 @@ def run(name, arguments):
         Path(file).write_text(str(os.getpid()))
     while action == "spin":
         pass
+    if action == "sleep":
+        time.sleep(600)
     if action == "crash":
         os._exit(1)
     if action == "grow":

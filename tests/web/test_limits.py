@@ -116,6 +116,7 @@ def test_slow_jobs_leave_workers_for_others_and_end_when_their_client_leaves(sta
     ("form", "limit", "status", "code"),
     [
         ("spin", {"seconds": 0.5}, 422, "time_limit"),
+        ("sleep", {"seconds": 0.3}, 422, "time_limit"),
         ("grow", {"memory": 300_000_000}, 413, "too_large"),
         ("crash", {}, 500, "failed"),
     ],

@@ -132,6 +132,7 @@ def test_derive(page):
     expect(page.locator("#first mark")).to_have_text("(")
     field(page, "Primal").fill(OWN)
     expect(dual.locator("math[display]").last).to_contain_text("≤D")
+    expect(page.get_by_label("Its dual").first).to_contain_text("≤D")
     expect(page.locator("#first mark")).to_have_count(0)
 
     page.get_by_text("Matrix", exact=True).click()

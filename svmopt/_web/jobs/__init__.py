@@ -1,5 +1,6 @@
 """What the workers do. A job is called by its name, so that only workers import the solvers."""
 
+import gc
 from pkgutil import resolve_name
 from typing import Any
 
@@ -13,6 +14,8 @@ def run(name: str, arguments: tuple[Any, ...]) -> Any:
 
 def warm_up() -> None:
     """Import all that a keystroke and a drag need, before anybody waits for it."""
+    # The algebra makes millions of small tuples, and each full collection walks every cache.
+    gc.set_threshold(100_000)
     run("deriving:derive", (requests.Derive(form="c-svm"),))
     problem = requests.Solve(form="c-svm", X="toy:moons", kernel="rbf")
     run("exploring:explore", (requests.Explore(problem=problem, view=(-2, 2, -2, 2)),))

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +20,7 @@ from svmopt._marking.claims.quoting import quoted
 from svmopt._marking.claims.sheet import AnswerSheet
 from svmopt._notation.syntax.statements import Goal, words_of
 from svmopt._notation.tex.source import ReadingError
+from svmopt._pool import in_this_process
 from svmopt._report.marks.answer_sheet import _ASKED
 from svmopt._report.marks.wording import TITLES, shown_steps
 from svmopt._web.jobs.deriving import as_html
@@ -53,13 +55,17 @@ def check(request: Check) -> dict[str, Any]:
     # A line break makes each a text, and never a path.
     keywords = request.keywords()
     keywords.update(answers=[f"{text}\n" for text in texts], against=never_a_path(request.against))
-    return svmopt.check(**keywords, workers=1).to_json()
+    # Only a further process can stop one answer and go on to the next.
+    with nullcontext() if texts[1:] or request.time_limit else in_this_process():
+        return svmopt.check(**keywords, workers=1).to_json()
 
 
 def answer(request: Answer, exercise: str | Path | None) -> dict[str, Any]:
     """Of the teacher's `exercise`, only a student's sheet and hints ever leave here."""
     against = exercise or never_a_path(request.form)
-    sheet = _sheet(against, " ".join(request.student.split()))
+    sheet = _sheet(against, "")
+    if sheet.needs_name:
+        sheet = _sheet(against, " ".join(request.student.split()))
     for step in request.steps.keys() - TITLES.keys():
         raise unknown("step", step, TITLES)
     text, starts = _filled(sheet, request.steps)
@@ -75,7 +81,8 @@ def answer(request: Answer, exercise: str | Path | None) -> dict[str, Any]:
     }
     reply = {"problem": sheet.html, "needs_name": sheet.needs_name, "steps": steps, "file": text}
     if request.hints and not sheet.needs_name:
-        (marked,) = svmopt.check(text, against, hints=True, time_limit=20).submissions
+        with in_this_process():
+            (marked,) = svmopt.check(text, against, hints=True).submissions
         hints = {
             s.step: {"verdict": s.verdict, "message": sentence(s.message)}
             for s in shown_steps(marked)

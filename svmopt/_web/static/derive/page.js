@@ -20,22 +20,28 @@ function column(place, label) {
   const choice = chooser(entries, label, () => update([own]));
   const explore = el("a", {}, "Explore it on data");
   const glance = el("section", { hidden: true, "aria-label": "Its dual" }, el("h2", {}, "Its dual"), el("div", { class: "wide display" }));
+  const showDual = (steps) => {
+    Object.assign(glance, { hidden: !steps?.dual.mathml, className: "card" });
+    $(".display", glance).innerHTML = steps?.dual.mathml ?? "";
+  };
   const settle = (steps, error) => {
     Object.assign(own, { steps, error });
     choice.report(error);
-    glance.className = error ? "card stale" : "card";
-    glance.hidden = !steps?.dual.mathml;
-    $(".display", glance).innerHTML = steps?.dual.mathml ?? "";
     render();
   };
+  // The dual is asked for by itself too, since it comes in half the time of all the steps.
+  const deriveDual = live("derive", ({ steps }) => showDual(steps), () => glance.classList.add("stale"));
   const derive = live("derive", ({ steps }) => settle(steps), (error) => settle(own.steps, error));
   const own = {
     choice,
     refresh() {
       const { form } = choice;
+      const request = form.trim() ? { form, notation: notation() } : null;
       explore.href = `/explore#${new URLSearchParams({ form })}`;
-      derive(form.trim() ? { form, notation: notation() } : null);
-      if (!form.trim()) settle();
+      deriveDual(request && !isBeside() ? { ...request, step: "dual" } : null);
+      derive(request);
+      if (!request || isBeside()) showDual();
+      if (!request) settle();
     },
   };
   const help = el("p", { class: "quiet row spread" }, "LaTeX, plain text or Unicode.", explore);
@@ -99,7 +105,7 @@ $("#notation").addEventListener("change", () => update());
 $("#share").addEventListener("click", () => copy(address(), "the link"));
 $("#beside").addEventListener("click", () => {
   $("#beside").ariaPressed = !isBeside();
-  update(shown().slice(1));
+  update();
   render();
 });
 addEventListener("hashchange", restore);
