@@ -14,7 +14,7 @@ export function marking(card, paper, { save, reopen, next }) {
   const status = el("div", { id: "saved", "aria-live": "polite" });
   const withdraw = el("button", { hidden: !decision, onclick: () => store({ action: "withdraw" }).then(reopen) }, "Withdraw");
   let saving = Promise.resolve(true);
-  let timer, isEdited;
+  let timer, isUnsaved;
 
   const typed = (input) => (input.value === "" ? null : input.valueAsNumber);
   const stepPoints = () => [...inputs].map(([step, input]) => typed(input) ?? step.points);
@@ -37,6 +37,7 @@ export function marking(card, paper, { save, reopen, next }) {
       try {
         if (invalid) throw new Error(`${invalid.ariaLabel} must be a number from 0 to ${invalid.max}.`);
         await save(what);
+        isUnsaved = Boolean(timer);
         withdraw.hidden = false;
         $("#changed", card)?.remove();
         fill(status, el("p", { class: "quiet" }, "Saved."));
@@ -57,7 +58,7 @@ export function marking(card, paper, { save, reopen, next }) {
   }
 
   const oninput = () => {
-    isEdited = true;
+    isUnsaved = true;
     showSum();
     fill(status);
     clearTimeout(timer);
@@ -82,7 +83,7 @@ export function marking(card, paper, { save, reopen, next }) {
   card.scrollTop = 0;
   showSum();
   onbeforeunload = (event) => void (timer && store(decided()) && event.preventDefault());
-  return async () => (await (timer ? store(decided()) : saving)) || !isEdited || confirm("Your last change was not saved. Leave it?");
+  return async () => (await (timer ? store(decided()) : saving)) || !isUnsaved || confirm("Your last change was not saved. Leave it?");
 }
 
 /** An empty field leaves the marker's points, which it shows in grey. */
