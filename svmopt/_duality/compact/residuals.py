@@ -35,11 +35,11 @@ from svmopt._duality.steps import Derivation, Dual, Lagrangian, Obstacle, Pairin
 
 
 def with_residuals(derivation: Derivation, unused: UnusedLetters) -> CompactDual | None:
-    """For samples that stand only in a squared loss, if the weights stay in `dual`."""
+    """For a squared loss whose weights stay in `dual`."""
     problem, lagrangian = derivation.epigraph.problem, derivation.lagrangian
     assert isinstance(derivation.dual, Dual)
     staying = set(problem.variables) & set(derivation.dual.statement.variables)
-    if not staying or any(is_margin(pairing.constraint) for pairing in lagrangian.pairings):
+    if not staying:
         return None
     squares, _ = as_squares(lagrangian.objective, problem.variables, shifted=True) or ((), None)
     losses = [square for square in squares if _is_loss(square)]

@@ -13,6 +13,7 @@ from svmopt._duality.compact.residuals import with_residuals, without_residuals
 from svmopt._duality.compact.result import CompactDual
 from svmopt._duality.compact.shares import Shares, shares
 from svmopt._duality.kernel import in_kernel, kernel_symbol
+from svmopt._duality.lagrangian import is_margin
 from svmopt._duality.naming import UnusedLetters
 from svmopt._duality.steps import Derivation, Dual
 
@@ -30,15 +31,14 @@ def compact_dual(
         return None
     unused = _letters(derivation, reduced, taken)
     letter = _new_letter(unused)
-    if start := without_residuals(derivation, unused):
-        dual = _simplified(start, letter, unused, smooth=False)
-        dual = _unstarred(dual, letter)
-        if inverted := inverse(dual, unused):
-            return dual, inverted
-    start = with_residuals(derivation, unused) or CompactDual.of(
-        reduced.statement, reduced, derivation.lagrangian
-    )
-    dual = _simplified(start, letter, unused, smooth=False)
+    own = CompactDual.of(reduced.statement, reduced, derivation.lagrangian)
+    if any(is_margin(pairing.constraint) for pairing in derivation.lagrangian.pairings):
+        start = without_residuals(derivation, unused) or own
+        if start.kept:
+            dual = _unstarred(_simplified(start, letter, unused, smooth=False), letter)
+            if inverted := inverse(dual, unused):
+                return dual, inverted
+    dual = _simplified(with_residuals(derivation, unused) or own, letter, unused, smooth=False)
     return dual, inverse(dual, unused) or gram(dual, unused) or shares(dual, unused)
 
 

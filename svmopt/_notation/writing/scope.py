@@ -156,7 +156,8 @@ class IndexScope:
             return Script(Fenced(spelt), subscript) if indices else spelt
         if isinstance(symbol.rule, sets.Written) and symbol.name.startswith("#"):
             return Script(self.grid(symbol.rule), subscript) if indices else self.grid(symbol.rule)
-        name = "delta" if symbol.kind is Kind.DELTA else symbol.name
+        identity = "I" if "delta" in alphabet.names else "delta"
+        name = identity if symbol.kind is Kind.DELTA else symbol.name
         node = alphabet.name("n" if name.startswith("#") else name, subscript)
         return call(node, self.point(QUERY)) if QUERY in indices and len(symbol.axes) == 1 else node
 

@@ -28,7 +28,6 @@ PRIMALS = {
         s.t. y_i - w^T x_i - b = u_i - v_i, u_i >= 0, v_i >= 0""",
     "twin through 0": """min_w 1/2 sum_{i: y_i = 1} (w^T x_i)^2
         + C sum_{j: y_j = -1} max(0, 1 + w^T x_j)""",
-    "logistic": "min_{w,b} 1/2 ||w||^2 + C sum_i log(1 + exp(-y_i (w^T x_i + b)))",
     "cubed hinge": "min_{w,b} 1/2 ||w||^2 + C sum_i max(0, 1 - y_i (w^T x_i + b))^3",
     "norm penalty": "min_w 1/2 ||y - X w||^2 + lambda ||w||_2",
     "bounded twin": """min_{w,b,q} delta/2 (||w||^2 + b^2) + 1/2 ||A w + e_1 b||^2 + c e_2^T q
@@ -61,6 +60,9 @@ def is_simpler(step):
         ("logistic", ["− C Σ_i (p_i log(p_i) + (1 − p_i) log(1 − p_i))", "p_i = α_i/C"]),
         ("cubed hinge", ["max_α "]),
         ("norm penalty", ["‖Σ_i v_i x_i‖ ≤ λ"]),
+        ("robust-xu.tex", ["Σ_i α_i subject to 0 ≤ α_i ≤ 1 ∀i", "‖Σ_i α_i y_i x_i‖ ≤ c"]),
+        ("dwd", ["2 Σ_i √α_i − ‖Σ_i α_i y_i x_i‖ subject to 0 ≤ α_i ≤ C"]),
+        ("huber-svm", ["M_ij = x_iᵀx_j + δ I_ij/C"]),
         ("nu-svr", ["Σ_i |β_i| ≤ C ν"]),
         ("lap-svm", ["Q = K (2 γ_A I + (2 γ_I/(l + u)²) L K)⁻¹"]),
         ("l2-svm", ["M_ij = x_iᵀx_j + δ_ij/C"]),
@@ -92,7 +94,7 @@ def test_a_dual_with_no_simpler_form_stands_as_it_is():
 def test_weighted_rows_are_not_written_as_those_of_a_plain_matrix():
     twin = """min_{w,b} 1/2 sum_{i: y_i = 1} s_i (w^T x_i + b)^2
         + C sum_{j: y_j = -1} max(0, 1 + w^T x_j + b)"""
-    assert not is_simpler(svmopt.derive(twin).compact_dual)
+    assert "u_i²/s_i" in str(svmopt.derive(twin).compact_dual)
 
 
 def test_a_new_letter_gives_way_to_a_renamed_one_and_can_be_renamed():
@@ -105,13 +107,12 @@ def optima(result):
 
 
 # Those that need further data are among the papers.
-CATALOG = (
-    "basis-hinge crammer-singer eps-svr l2-svm ls-svm nu-svr pin-svm qcls quantile-svr twin-svm"
-)
-PAPER_CASES = """cost-sensitive-multiclass dantzig-selector expectile-regression fair-svm fused-svm
-kernel-ridge lagrangian-svm lapsvm-rbf lasso ldm-rbf lpboost multitask-svm nonparallel-svm
-nu-twin-svm pin-svm-rbf proximal-svm quantile-regression twin-svm twin-svm-kernel twin-svr
-universum-svm"""
+CATALOG = """basis-hinge crammer-singer eps-svr huber-svm l2-svm logistic ls-svm nu-svr pin-svm qcls
+quantile-svr twin-svm"""
+PAPER_CASES = """kernel-logistic cost-sensitive-multiclass dantzig-selector expectile-regression
+fair-svm fused-svm kernel-ridge lagrangian-svm lapsvm-rbf lasso ldm-rbf lpboost multitask-svm
+nonparallel-svm nu-twin-svm pin-svm-rbf proximal-svm quantile-regression twin-svm twin-svm-kernel
+twin-svr universum-svm"""
 
 
 @pytest.mark.parametrize("name", [*CATALOG.split(), *PRIMALS])
