@@ -128,7 +128,15 @@ def _labelled(
         if name := _given(inputs, *_ABOUT_FILES):
             raise OptionError(f"{option(name)} says how to read a file, and X is none.")
         y = y if has_targets else None
-        return as_dataset(X, y, sample_weight=weights, bind=bind, one_hot=one_hot, uses=uses)
+        return as_dataset(
+            X,
+            y,
+            sample_weight=weights,
+            bind=bind,
+            one_hot=one_hot,
+            index_base=inputs.get("index_base"),
+            uses=uses,
+        )
     if y is not None:
         raise OptionError(
             f"A file holds its own targets. Leave out y, and name them with {option('target')}."

@@ -44,11 +44,11 @@ def verify(
         If given, the solution holds the vectors x, z and y of that side, as `export` wrote it.
     solver, time_limit
         As in `solve`, for the solve that completing a solution may need.
-    params, kernel, scale, class_weight, multiclass
+    params, kernel, scale, one_hot, class_weight, multiclass
         As in `solve`. Where the solution records one, that is the default.
     kernels, unlabelled, sample_weight, bind, tol, test
         As in `solve`.
-    target, features, header, drop_missing, one_hot, sheet, index_base
+    target, features, header, drop_missing, sheet, index_base
         As in `solve`.
 
     Returns
@@ -95,4 +95,5 @@ def _stated(inputs: Inputs) -> ProblemSettings:
         class_weight=inputs.get("class_weight"),
         multiclass=inputs.get("multiclass"),
         scale=inputs.get("scale", False),
+        one_hot=inputs.get("one_hot", False),
     )

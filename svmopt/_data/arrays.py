@@ -12,10 +12,13 @@ from scipy import sparse
 from svmopt._data.cells import number, spelling
 from svmopt._data.matrix import Matrix, dense
 from svmopt._data.raw import RawData, Targets
-from svmopt._errors import DataError, Place, option
+from svmopt._errors import DataError, Place, TooLargeError, option
 
 # A memory-mapped array of this size is used where it lies.
 _LARGE_BYTES = 32 << 20
+# A solve keeps some 130 bytes for each feature, even for one that never occurs.
+_MANY_FEATURES = 2**22
+_FEATURES_PER_VALUE = 100
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -102,6 +105,18 @@ def raw_arrays(values: Any, what: str, **fields: Any) -> RawArrays:
         is_mapped=isinstance(values, np.memmap),
         **fields,
     )
+
+
+def require_filled(raw: RawData) -> None:
+    """Refuse a few sparse values with an index that is out of all proportion to them."""
+    values = raw.cells.size if isinstance(raw, RawArrays) else raw.width
+    if raw.width > max(_MANY_FEATURES, _FEATURES_PER_VALUE * values):
+        raise TooLargeError(
+            f"The data have {raw.width:,} features and only {values:,} values, so a solve would "
+            "spend its memory on features that never occur. Renumber them, up to "
+            f"{_MANY_FEATURES:,} at most.",
+            Place(raw.origin),
+        )
 
 
 def _is_frame(values: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from svmopt._data.arrays import as_array, as_targets, finite_array
+from svmopt._data.arrays import as_array, as_targets, finite_array, require_filled
 from svmopt._data.columns import find_columns, named
 from svmopt._data.dataset import Use
 from svmopt._data.extraction import SideData, incomplete_rows
@@ -90,6 +90,7 @@ def located(raw: RawData, given: Any) -> Any:
 
 def _read_array(path: Path) -> np.ndarray:
     raw = open_source(path)
+    require_filled(raw)
     columns = range(1, raw.width) if has_row_labels(raw) else None
     values = raw.numbers(columns)
     incomplete_rows(raw, values, columns, drop_missing=None)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from svmopt._data import doubts, roles
-from svmopt._data.arrays import RawArrays, as_targets, raw_arrays
+from svmopt._data.arrays import as_targets, raw_arrays, require_filled
 from svmopt._data.bound import bound_array, find_side_data, located
 from svmopt._data.cells import is_word
 from svmopt._data.column_matching import matched
@@ -17,11 +17,7 @@ from svmopt._data.libsvm import kernel_columns
 from svmopt._data.one_hot import text_columns
 from svmopt._data.raw import FileOptions, RawData, Targets
 from svmopt._data.sources import open_source
-from svmopt._errors import InputError, Place, TooLargeError, option
-
-# A solve keeps some 130 bytes for each feature, even for one that never occurs.
-_MANY_FEATURES = 2**22
-_FEATURES_PER_VALUE = 100
+from svmopt._errors import InputError, Place, option
 
 
 def read_data(
@@ -45,8 +41,9 @@ def read_data(
     `has_targets` says whether the formulation takes any, and `uses` what it takes each name for.
     """
     expected = [target] if isinstance(target, str) and is_word(target) else []
-    raw = open_source(source, FileOptions(header, sheet, index_base, expected))
-    _require_filled(raw)
+    options = FileOptions(header, sheet, index_base, expected)
+    raw = open_source(source, options)
+    require_filled(raw)
     side = find_side_data(raw, weights, bind, uses or {})
     taken = side.taken
     declined = isinstance(target, str) and target.lower() == "none" and target not in raw.names
@@ -54,8 +51,7 @@ def read_data(
     chosen = roles.choose_features(raw, features, column, taken)
     if kernel := kernel_columns(raw) if chosen is None else None:
         raw, chosen = replace(raw, notes=(*raw.notes, "a precomputed kernel")), kernel
-    base = raw.index_base if index_base is None else int(index_base)
-    layout = _layout(raw, chosen, column, side, one_hot, base)
+    layout = _layout(raw, chosen, column, side, one_hot, options)
     targets = _targets(raw, layout) if has_targets and not declined else None
     dataset = _with_points(extract(raw, layout, targets, side, drop_missing), raw, bind)
 
@@ -69,28 +65,17 @@ def read_data(
     return replace(dataset, is_kernel_file=bool(kernel)).warned(*warnings)
 
 
-def _require_filled(raw: RawData) -> None:
-    """Refuse a few sparse values with an index that is out of all proportion to them."""
-    values = raw.cells.size if isinstance(raw, RawArrays) else raw.width
-    if raw.width > max(_MANY_FEATURES, _FEATURES_PER_VALUE * values):
-        raise TooLargeError(
-            f"The data have {raw.width:,} features and only {values:,} values, so a solve would "
-            "spend its memory on features that never occur. Renumber them, up to "
-            f"{_MANY_FEATURES:,} at most.",
-            Place(raw.origin),
-        )
-
-
 def _layout(
     raw: RawData,
     features: tuple[int, ...] | None,
     target: int | None,
     side: SideData,
     one_hot: bool,
-    index_base: int = 1,
+    options: FileOptions,
 ) -> Layout:
+    base = raw.index_base if options.index_base is None else int(options.index_base)
     layout = Layout(
-        raw.format, raw.width, index_base, raw.names, features, target, side.columns, side.groups
+        raw.format, raw.width, base, raw.names, features, target, side.columns, side.groups
     )
     encoded = text_columns(raw, layout.feature_positions) if one_hot else []
     return replace(layout, categories=dict.fromkeys(encoded, ()))
@@ -147,6 +132,7 @@ def as_dataset(
     sample_weight: Any = None,
     bind: Mapping[str, Any] | None = None,
     one_hot: bool = False,
+    index_base: int | None = None,
     like: Layout | None = None,
     uses: Mapping[str, Use] | None = None,
 ) -> Dataset:
@@ -162,7 +148,7 @@ def as_dataset(
     column = find_column(raw, y) if isinstance(y, str) else None
     if like is None:
         chosen = roles.choose_features(raw, None, column, side.taken)
-        layout = _layout(raw, chosen, column, side, one_hot)
+        layout = _layout(raw, chosen, column, side, one_hot, FileOptions(index_base=index_base))
     else:
         raw, layout = matched(raw, like, False, side.columns)
         layout = replace(_rebound(layout, side, uses), target=column)

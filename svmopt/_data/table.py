@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from svmopt._data.header import find_heading
 from svmopt._data.raw import FileOptions, RawData, Targets
 from svmopt._errors import DataError, FormatError, Place, option
 
+_BLOCK_CELLS = 20_000
 _THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2},\d{3}\s*")
 
 
@@ -42,11 +44,8 @@ class RawTable(RawData):
 
     def numbers(self, columns: Sequence[int] | None = None) -> np.ndarray:
         columns = range(self.width) if columns is None else columns
-        try:
-            values = self._floats(columns)
-        except ValueError:  # a gap, a word, or a number that NumPy does not know
-            values = self._floats(columns, _word_as_infinity)
-            self._refuse_words(np.isinf(values), columns)
+        values = self._floats(columns)
+        self._refuse_words(np.isinf(values), columns)
         self._require_one_decimal_mark(columns)
         return values
 
@@ -56,8 +55,7 @@ class RawTable(RawData):
         return [row.split("\t", column + 1)[column] for row in self.rows]
 
     def worded(self, columns: Sequence[int]) -> set[int]:
-        values = self._floats(columns, _word_as_infinity)
-        return set(np.compress(np.isinf(values).any(axis=0), columns).tolist())
+        return set(np.compress(np.isinf(self._floats(columns)).any(axis=0), columns).tolist())
 
     def targets(self, column: int) -> Targets:
         cells = self.texts(column)
@@ -70,16 +68,20 @@ class RawTable(RawData):
         number = None if column is None else self.margin + column + 1
         return DataError(message, Place(self.origin, self.lines[row], number))
 
-    def _floats(
-        self, columns: Sequence[int], convert: Callable[[str], float] | None = None
-    ) -> np.ndarray:
-        rows = (row.replace(",", ".") for row in self.rows)
-        return np.loadtxt(
-            rows, delimiter="\t", comments=None, usecols=columns, converters=convert, ndmin=2
-        )
+    def _floats(self, columns: Sequence[int]) -> np.ndarray:
+        """A word is infinite. Only a block that NumPy refuses is read again, cell by cell."""
+        values, step = np.empty((self.height, len(columns))), 1 + _BLOCK_CELLS // self.width
+        read = partial(np.loadtxt, delimiter="\t", comments=None, usecols=columns, ndmin=2)
+        for start in range(0, self.height, step):
+            rows = [row.replace(",", ".") for row in self.rows[start : start + step]]
+            try:
+                values[start : start + step] = read(rows)
+            except ValueError:
+                values[start : start + step] = read(rows, converters=_word_as_infinity)
+        return values
 
     def _refuse_words(self, suspect: np.ndarray, columns: Sequence[int]) -> None:
-        for row, position in zip(*np.nonzero(suspect), strict=True):
+        for row, position in np.argwhere(suspect) if suspect.any() else ():
             column = columns[position]
             if is_word(cell := self.rows[row].split("\t")[column].strip()):
                 usable = np.compress(~suspect.any(axis=0), columns).tolist()

@@ -25,7 +25,10 @@ def read_workbook(file: IO[bytes], origin: str, options: FileOptions) -> RawTabl
     """
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    damage = "The workbook is damaged, or has a password. Save it again, as .xlsx or as CSV."
+    damage = (
+        "The workbook is damaged, has a password, or has a stray cell very far from its table. "
+        "Save the table as CSV."
+    )
     with reading(damage, Place(origin)):
         book = CalamineWorkbook.from_filelike(file)
         if (asked := options.sheet) is None or (options.is_later and len(book.sheet_names) == 1):
@@ -38,7 +41,8 @@ def read_workbook(file: IO[bytes], origin: str, options: FileOptions) -> RawTabl
         sheet = max(sheets, key=_holds_numbers)
         top, left = sheet.start or (0, 0)
         numbered = enumerate(sheet.to_python(), top + 1)
-        rows = [TextRow.of(line, list(map(as_text, cells))) for line, cells in numbered]
+        filled = ((line, cells) for line, cells in numbered if cells.count("") < len(cells))
+        rows = [TextRow.of(line, list(map(as_text, cells))) for line, cells in filled]
     rows = [row for row in rows if row.text.strip() and not is_comment(row.text)]
     table = table_of(rows, None, f"{origin}, sheet {sheet.name!r}", options)
     warnings = table.warnings

@@ -37,6 +37,7 @@ class ProblemSettings:
     class_weight: str | Mapping[Any, float] | None = None
     multiclass: str | None = None
     scale: bool = False
+    one_hot: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,6 +43,7 @@ class NamedValues:
     fields: Mapping[str, Any]
     place: Place
     is_scaled: bool = False
+    is_one_hot: bool = False
     caveat = ""
 
     @property
@@ -65,6 +66,7 @@ class NamedValues:
             params={**{name: own[name] for name in names if name in own}, **stated.params},
             multiclass=stated.multiclass or ("ovr" if is_ovr else None),
             scale=stated.scale or self.is_scaled,
+            one_hot=stated.one_hot or self.is_one_hot,
         )
 
     def bound(self, setup: Setup, stated: ProblemSettings) -> tuple[Setup, list[str]]:

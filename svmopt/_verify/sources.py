@@ -40,8 +40,10 @@ def open_answer(solution: Any, side: str | None = None) -> ExternalSolution:
     if side is not None:
         return Vectors(content, side, Place(file))
     if isinstance(content, Solution):
-        is_scaled = content._predictor and content._predictor.scaling
-        return NamedValues(content.to_json(), Place(file), bool(is_scaled))
+        predictor = content._predictor
+        is_scaled = predictor and predictor.scaling
+        is_one_hot = predictor and predictor.layout and predictor.layout.categories
+        return NamedValues(content.to_json(), Place(file), bool(is_scaled), bool(is_one_hot))
     if isinstance(content, Mapping):
         return NamedValues(content, Place(file))
     model = content if file is not None else linear_model_of(content) or model_of(content)

@@ -50,6 +50,10 @@ def test_a_precomputed_kernel_keeps_its_numbers_in_any_order_of_rows(run, tmp_pa
     assert run("verify", "c-svm", "libsvm-precomputed-file.svm", save[1], "-p", "C=1").code == 0
 
 
+def test_a_huge_index_is_refused_in_a_bound_file_too(run):
+    assert "Renumber" in run("solve", "c-svm", "rows.csv", "--weights", "wide.svm").err
+
+
 def test_a_model_whose_arrays_do_not_fit_together_is_damaged(run, tmp_path):
     svmopt.solve("c-svm", "rows.csv").save(model := tmp_path / "model.npz")
     with np.load(model) as stored:

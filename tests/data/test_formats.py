@@ -153,8 +153,8 @@ def test_a_test_file_whose_base_cannot_be_told_is_pointed_out(saved):
 
 
 def test_a_stated_base_is_remembered(saved):
-    layout = read_data(saved(CSV), index_base=0).layout
-    assert read_like(saved("1 1:5\n"), layout).features.toarray().tolist() == [[0, 5]]
+    for data in (read_data(saved(CSV), index_base=0), as_dataset(X, Y, index_base=0)):
+        assert read_like(saved("1 1:5\n"), data.layout).features.toarray().tolist() == [[0, 5]]
     with pytest.raises(InputError, match="0 or 1"):
         read_data(saved(CSV), index_base=2)
 

@@ -31,6 +31,7 @@ def test_later_data_get_the_training_categories_in_any_order_of_columns(saved):
 def test_a_saved_model_remembers_the_categories(saved, tmp_path):
     svmopt.solve("c-svm", path := saved(TABLE), one_hot=True, scale=True).save(tmp_path / "model")
     assert svmopt.predict(tmp_path / "model", path).tolist() == list("abab")
+    assert svmopt.verify("c-svm", path, tmp_path / "model").certified
     with pytest.warns(UserWarning, match="never saw"):
         svmopt.predict(tmp_path / "model", [["south", 1, 2]])
 

@@ -122,6 +122,15 @@ def test_a_header_of_measurements_is_pointed_out(saved):
     assert read_data(path, target="kind").feature_names == ("400", "410")
 
 
+def test_a_long_table_keeps_its_rows_in_order_around_a_gap_and_names_a_late_fault(saved):
+    rows = [f"{k},{k / 4},{k % 2}" for k in range(20_000)]
+    rows[9_000] = "1,,1"
+    data = read_data(saved("\n".join(rows)), drop_missing=True)
+    assert data.features.tolist() == [[k, k / 4] for k in range(20_000) if k != 9_000]
+    with pytest.raises(InputError, match=r"line 20001, column 2.*'x'"):
+        read_data(saved("\n".join([*rows, "1,x,1"])), drop_missing=True)
+
+
 def test_long_labels_that_round_to_the_same_float_stay_apart(saved):
     assert len(set(read_data(saved(f"1,{2**53}\n2,{2**53 + 1}\n")).targets)) == 2
 
