@@ -37,7 +37,7 @@ class Inverse:
     kernel: the K of K M⁻¹.
     extended: the features or the kernel, if a column of ones joins them for the bias. `problem`
         and `matrix` then have features of their own, which stand for the extended rows.
-    targets: a name for shifted targets that recur, as f = y − ε.
+    targets: a name for shifted targets that recur, as h = y − ε.
     """
 
     problem: Problem
@@ -109,14 +109,14 @@ def inverse(dual: CompactDual, unused: UnusedLetters) -> Inverse | None:
 
 
 def _with_shifted_targets(result: Inverse, offset: Expr, unused: UnusedLetters) -> Inverse:
-    """With f = y − ε, if the offset is Σ_i (… ± (y_i − ε)) x_i and that shortens the objective."""
+    """With h = y − ε, if the offset is Σ_i (… ± (y_i − ε)) x_i and that shortens the objective."""
     problem = result.problem
     (sample,) = standard_indices((SAMPLE,))
     inside = without_matrix(offset, Kind.FEATURES, min(offset.free), sample) or ZERO
     data = inside - holding(inside, *problem.variables)
     for target in (symbol for symbol in data.symbols if symbol.kind is Kind.TARGET):
         if slope := derivative(data, target, (sample,)).scalar:
-            new = Definition.of(Symbol(unused.take("f", "h"), (SAMPLE,), Kind.DATA), data / slope)
+            new = Definition.of(Symbol(unused.take("h", "r"), (SAMPLE,), Kind.DATA), data / slope)
             old = Definition.of(target, new.atom + entry(target) - new.value)
             shorter = replace(problem, objective=substitute(problem.objective, old))
             if len(shorter.objective.terms) < len(problem.objective.terms):

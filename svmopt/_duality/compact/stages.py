@@ -16,6 +16,7 @@ from svmopt._duality.kernel import in_kernel, kernel_symbol
 from svmopt._duality.lagrangian import is_margin
 from svmopt._duality.naming import UnusedLetters
 from svmopt._duality.steps import Derivation, Dual
+from svmopt._errors import TooLargeError
 
 NamedForm: TypeAlias = Inverse | Gram | Shares
 
@@ -29,9 +30,17 @@ def compact_dual(
     """
     if not isinstance(reduced := derivation.dual, Dual):
         return None
-    unused = _letters(derivation, reduced, taken)
-    letter = _new_letter(unused)
     own = CompactDual.of(reduced.statement, reduced, derivation.lagrangian)
+    try:
+        return _compacted(derivation, own, _letters(derivation, reduced, taken))
+    except TooLargeError:  # A form that multiplies out past the limit is not the simpler one.
+        return own, None
+
+
+def _compacted(
+    derivation: Derivation, own: CompactDual, unused: UnusedLetters
+) -> tuple[CompactDual, NamedForm | None]:
+    letter = _new_letter(unused)
     if any(is_margin(pairing.constraint) for pairing in derivation.lagrangian.pairings):
         start = without_residuals(derivation, unused) or own
         if start.kept:

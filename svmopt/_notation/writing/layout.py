@@ -187,6 +187,7 @@ MINUS = Glyph(" − ", " - ")
 POSITIVE = Glyph("+", "+")
 NEGATIVE = Glyph("−", "-")
 TIMES = Glyph(" ", " ", "mspace")
+BESIDE = Glyph(" ", r" \; ", "mspace")  # between the blocks of [A e]
 GAP = Glyph("   ", r" \quad ", "mspace")
 COMMA = Glyph(", ", ", ")
 TIGHT_COMMA = Glyph(",", ",")

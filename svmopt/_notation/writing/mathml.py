@@ -8,6 +8,7 @@ from svmopt._notation.writing.layout import Display, Node, row
 _TIGHT = '<mo lspace="0" rspace="0">{}</mo>'
 _SPECIAL = {
     layout.TIMES: "<mo>&#x2062;</mo>",
+    layout.BESIDE: '<mspace width="0.6em"></mspace>',
     layout.GAP: '<mspace width="1em"></mspace>',
     layout.SUM: "<mo>∑</mo>",
     layout.NEGATIVE: _TIGHT.format("−"),

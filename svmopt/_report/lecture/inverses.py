@@ -13,7 +13,6 @@ from svmopt._notation.writing.vectors import NoVectorFormError
 from svmopt._report.lecture.lecturer import Lecturer
 
 _INVERSE = layout.row(layout.NEGATIVE, layout.number(1))
-_BESIDE = Glyph(" ", r" \; ", "mspace")
 _LONGEST_INLINE = 2  # terms
 
 
@@ -90,7 +89,7 @@ def _with_ones(
         scope = plain.scope.inside(
             sample, plain.alphabet.subsets.written.get(where) if short else None
         )
-        block, gap = scope.matrix(sample), _BESIDE
+        block, gap = scope.matrix(sample), layout.BESIDE
         if inverse.extended.kind is Kind.KERNEL:
             kernel, columns = plain.inline(inverse.extended), plain.scope.matrix(sample)
             block = layout.call(kernel, block, raised(columns, TRANSPOSE)) if short else kernel

@@ -94,9 +94,10 @@ def _weights(lecturer: Lecturer) -> Iterator[Block]:
         slacks = (v for v in derivation.formulation.problem.variables if v.axes == (SAMPLE,))
         known |= set(slacks) - set(score.symbols)
     if others := [v for v in derivation.formulation.problem.variables if v.axes and v not in known]:
+        stays = " short of an inverse" if set(others) <= set(dual.statement.variables) else ""
         yield say(
-            "There is no formula for {others}. As the dual of the dual is the primal, a solver "
-            "returns the values as multipliers of the dual's own constraints.",
+            f"There is no formula for {{others}}{stays}. As the dual of the dual is the primal, a "
+            "solver returns the values as multipliers of the dual's own constraints.",
             others=others,
         )
 

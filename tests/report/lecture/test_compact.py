@@ -54,7 +54,7 @@ def is_simpler(step):
         ("twin-svm", ["(HᵀH + λ I)⁻¹", "H = [B e₂], G = [A e₁]"]),
         ("lasso.tex", ["max_u Σ_i y_i u_i − ½ Σ_i u_i² subject to ‖Σ_i u_i x_i‖_∞ ≤ λ"]),
         ("crammer-singer", ["β_ik ≤ C Y_ik ∀i, ∀k Σ_k β_ik = 0"]),
-        ("twin-svr.tex", ["G (GᵀG)⁻¹ Gᵀ(α − f)", "f = y − ε₁ 𝟏"]),
+        ("twin-svr.tex", ["G (GᵀG)⁻¹ Gᵀ(α − h)", "h = y − ε₁ 𝟏"]),
         ("ldm.tex", ["Q = K M⁻¹"]),
         ("squared tube", ["ε Σ_i |β_i|", "M_ij = x_iᵀx_j + δ_ij/(2C)"]),
         ("logistic", ["− C Σ_i (p_i log(p_i) + (1 − p_i) log(1 − p_i))", "p_i = α_i/C"]),
