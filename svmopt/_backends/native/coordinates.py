@@ -15,7 +15,9 @@ from svmopt._data import squared_norms
 # The penalty on an equality adds this share to a typical variable's curvature, at the least.
 _PENALTY = 0.03
 _MOST_PENALTY_GROWTH = 1000.0
-_SWEEPS = 8
+_SWEEPS, _RUN = 8, 16
+# Each step goes this many times as far as the minimum along its variable.
+_OVERSHOOT = 1.3
 # The method gives up after _PATIENCE rounds that do not halve the error. It waits longer where the
 # alternative is costly: one more round for each _ENTRIES_A_ROUND in free² / (non-zeros a sample).
 _PATIENCE, _ENTRIES_A_ROUND = 10, 40_000
@@ -66,14 +68,21 @@ class _CoordinateDescent:
     def excess(self) -> np.ndarray:
         return self._program.rows @ self.values - self._program.rhs
 
+    def _shuffled(self, active: np.ndarray) -> np.ndarray:
+        """In short runs of neighbours, whose rows the processor fetches ahead."""
+        runs = self._rng.permutation(-(-len(active) // _RUN))
+        places = (_RUN * runs[:, None] + np.arange(_RUN)).ravel()
+        return active[places[places < len(active)]]
+
     def sweep(self, active: np.ndarray, weights: np.ndarray) -> None:
         """A few passes over the active variables, each followed by a step in the prices."""
         penalties, before = self._penalties, self.excess()
         curvatures = np.maximum(self._curvatures + penalties @ self._program.rows**2, 1e-100)
+        curvatures /= _OVERSHOOT
         excess = before
         for _ in range(_SWEEPS):
             state = (self.values, weights, self.prices + penalties * excess, penalties)
-            sweep_coordinates(self._rng.permutation(active), *self._arrays, curvatures, *state)
+            sweep_coordinates(self._shuffled(active), *self._arrays, curvatures, *state)
             excess = self.excess()
             self.prices += penalties * excess
         # With few variables free, the prices move too slowly, and need a larger penalty.
