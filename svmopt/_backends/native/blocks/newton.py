@@ -32,9 +32,11 @@ class Newton:
         self._factor = _cholesky(matrix, on_shared)
         # A row that sums over the blocks would fill the matrix, so it borders the system instead.
         self._border = np.hstack([dense(program.matrix[program.coupled]), program.coupling])
-        self._roots = np.sqrt(top[program.coupled])
-        self._border *= self._roots[:, None]
+        self._border *= np.sqrt(top[program.coupled])[:, None]
         self._responses = [self._solve(row)[0] for row in self._border]
+        if self._responses:
+            schur = self._border @ np.transpose(self._responses)
+            self._schur = _cholesky(schur, np.ones(len(schur)))
 
     def step(self, gradient: np.ndarray, v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The step, and A times it."""
@@ -42,8 +44,7 @@ class Newton:
         right = -gradient - program.pulls(v)
         step, columns = self._solve(right)
         if self._responses:
-            schur = np.eye(len(self._border)) + self._border @ np.transpose(self._responses)
-            step -= np.linalg.solve(schur, self._border @ step) @ self._responses
+            step -= lapack.dpotrs(self._schur, self._border @ step)[0] @ self._responses
             return step, program.rows(step)
         return step, program.rows(step, columns)
 
