@@ -37,6 +37,8 @@ SAFETY = 3.0
 MARGIN_GROWTH = (1.5, 4.0, 256.0)
 # Multiplying a point by 1 + ε costs about ε of its objective, which is harmless up to this.
 NEAR_MULTIPLE = 1e-8
+# A factor for the arguments of norms: far above rounding, and far below any tolerance.
+SHRINKING = 1 - 1e-10
 # Slacks are held fixed in a second try, if raising them cost this many times the lower end's error.
 COSTLY_SLACK = 10.0
 # An unknown that can move this many times an equation's error has all the room that it needs.

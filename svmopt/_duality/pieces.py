@@ -90,7 +90,12 @@ def _pieces(symbol: Symbol, sign: int, refusals: Refusals) -> tuple[Expr, list[_
     factors = quantity.terms[0].factors
     if quantity == product(factors[:1]) and (inside := inside_absolute(factors[0])):
         quantity, ends = inside, (*(-end for end in reversed(ends)), ZERO, *ends)
-        values = (*reversed(values), *values)
+        size = factors[0]
+        left, right = (
+            [substitute(value, Definition(size.symbol, size.indices, side)) for value in values]
+            for side in (-inside, inside)
+        )
+        values = (*reversed(left), *right)
     if (
         atoms.unknowns_of(quantity) != variables_in(quantity)
         or quantity.degree(variables_in(quantity)) > 1

@@ -45,6 +45,37 @@ def test_softmax_regression_is_scikit_learns():
     assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("written", "plain"),
+    [
+        (rf"-\log \frac{{1}}{{1 + e^{{-{MARGIN}}}}}", rf"\log(1 + e^{{-{MARGIN}}})"),
+        (r"\log \cosh(w^T x_i)", r"\log(1 + e^{-2 w^T x_i}) + w^T x_i - \log 2"),
+        (r"\sqrt{(w^T x_i)^2}", r"|w^T x_i|"),
+        (r"\|\Sigma_+^{1/2} w\|", r"\sqrt{w^T \Sigma_+ w}"),
+        (r"\|[w; b]\|", r"\sqrt{w^T w + b^2}"),
+        (
+            r"\begin{cases} 0 & |b| < 1 - c \\ (|b| - 1 + c)^2 & \text{otherwise} \end{cases}",
+            r"\max(0, |b| - 1 + c)^2",
+        ),
+    ],
+)
+def test_two_spellings_have_one_optimum(written, plain):
+    def optimum(term):
+        form = rf"\[ \min_{{w,b}} c (b - 3)^2 + {HINGE} + \sum_i ({term}) \]"
+        bind = {"Sigma_+": np.diag([1.0, 2, 3, 4])} if "Sigma" in term else None
+        form += r" where $\Sigma_+ \succeq 0$" * bool(bind)
+        result = svmopt.solve(form, X, y, params={"c": 0.5}, bind=bind)
+        assert result.proved
+        return result.primal_objective
+
+    assert optimum(written) == pytest.approx(optimum(plain))
+
+
+def test_a_ball_with_an_unsquared_radius_is_proved():
+    form = r"\min_{R,a,\xi} R + \sum_i \xi_i/8 \text{ s.t. } \|x_i - a\| \le R + \xi_i, \xi \ge 0"
+    assert svmopt.solve(form, X).proved
+
+
 def test_polishing_leaves_a_group_exactly_zero():
     form = rf"\min_{{w,b}} 6 \sum_g \|w_g\| + {HINGE}"
     result = svmopt.solve(form, X, y, bind={"g": [0, 0, 1, 1]})

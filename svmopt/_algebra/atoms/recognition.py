@@ -79,7 +79,10 @@ def _as_norm(expr: Expr) -> tuple[Expr, Expr] | None:
 
 
 def logarithm_of(argument: Expr) -> Expr:
-    """The logarithm of a sum of exponentials is convex."""
+    """The logarithm of a sum of exponentials is convex, and that of a quotient by one is split."""
+    top, bottom = _as_quotient(argument)
+    if any(symbol.function == EXP for symbol in functions_in(bottom)):
+        return logarithm_of(top) - logarithm_of(bottom)
     rest = argument.select(lambda term: not term.degree(unknowns_of(argument)))
     branches = [Branch(log(rest))] if rest else []
     for factor, over, weight in sums_of(argument - rest):

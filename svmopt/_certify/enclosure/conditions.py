@@ -32,6 +32,7 @@ from svmopt._duality import (
     gradient,
     holding,
     solve_for,
+    variables_in,
     without_kernel,
     without_matrix,
 )
@@ -58,11 +59,13 @@ class Conditions:
     primal: the constraints, whose solutions give the upper end.
     with_fixed_slacks: the same, where the slacks that have an axis are no unknowns.
     priced: each multiplier λ times g is a share of the Lagrangian, with g as the constraint.
+    curving: what holds only the multipliers that weigh a Hessian. `dual` takes those as given.
     dual: the signs of the multipliers, and ∂L/∂v = 0 for all but the `diagonal` variables.
     quadratic: the terms of L that are quadratic in the `diagonal` variables.
     coupled: ∂L/∂v for each other variable in which L is curved. `dual` has those as unknowns.
     polynomial: the objective without atoms and their variables. `priced` lacks those too.
     conjugates: those of the atoms, in the multipliers. `dual` has their constraints.
+    radii: the multipliers of the constraints that hold an atom.
     """
 
     objective: Expr
@@ -70,12 +73,14 @@ class Conditions:
     primal: System
     with_fixed_slacks: System
     priced: tuple[tuple[Symbol, Constraint], ...]
+    curving: System
     dual: System
     diagonal: tuple[Diagonal, ...]
     quadratic: Expr
     coupled: tuple[Definition, ...]
     polynomial: Expr
     conjugates: Expr
+    radii: tuple[Symbol, ...]
 
 
 @lru_cache(maxsize=128)
@@ -153,6 +158,9 @@ def conditions_of(
     curved = tuple(definition.symbol for definition in coupled)
     bilinear = total(holding(equation.lhs, *curved) for equation in equations).symbols
     multipliers = (p.multiplier for p in pairings if p.multiplier not in bilinear)
+    prices = tuple(p.multiplier for p in pairings if p.multiplier in bilinear)
+    first = [e for e in equations if prices and set(variables_in(e.lhs)) <= set(prices)]
+    equations = [equation for equation in equations if equation not in first]
     apart = [each.variable for each in diagonal]
     needed = tuple(map(_in_features, rows) if has_low_rank else rows)
     primal = system_of(needed, unknowns)
@@ -163,12 +171,14 @@ def conditions_of(
         primal,
         system_of(needed, tuple(v for v in unknowns if v not in slacks)),
         tuple((p.multiplier, row(p.constraint.map(polynomial))) for p in pairings),
+        system_of(tuple(first), prices),
         system_of(tuple(equations), (*multipliers, *curved)),
         tuple(diagonal),
         plain(value).select(lambda term: term.degree(apart) == 2),
         tuple(coupled),
         polynomial(plain(lagrangian.objective)),
         plain(total(each.value for each in conjugates)),
+        tuple(p.multiplier for p in pairings if atoms.functions_in(p.constraint.violation)),
     )
 
 

@@ -17,7 +17,10 @@ def dual_value(conditions: Conditions, at: BallEvaluator) -> Ball:
     L(v) − ½ δᵀHδ. Near the optimum δ is small, so neither form cancels digits. The variables
     of atoms are no part of that: over them, L is least at minus the atoms' conjugates.
     """
-    stationary = feasible_near(conditions.dual, _with_curvature(conditions, at))
+    start = _with_curvature(conditions, at)
+    if conditions.curving.constraints:
+        start = feasible_near(conditions.curving, start)
+    stationary = feasible_near(conditions.dual, start)
     priced = stationary.moved({d.symbol.name: at[d.symbol] for d in conditions.coupled})
     value = at.ball(conditions.polynomial)
     if conditions.conjugates:
@@ -63,4 +66,8 @@ def _with_curvature(conditions: Conditions, at: BallEvaluator) -> BallEvaluator:
             room = abs(values_of(row, at).floats()).sum() or 1.0
             cost = NEGLIGIBLE * (abs(at.ball(conditions.objective).floats()) or 1.0)
             at = at.moved({multiplier.name: at.number(np.full(at[multiplier].shape, cost / room))})
+    # Nor may one that bounds a norm of others, since solving the equalities moves those a little.
+    for radius in conditions.radii:
+        values = at[radius].mid
+        at = at.moved({radius.name: Ball(np.maximum(values, NEGLIGIBLE * values.max()))})
     return at

@@ -10,7 +10,7 @@ from contextlib import suppress
 import numpy as np
 
 from svmopt._algebra import ONE, Constraint, Symbol
-from svmopt._certify.constants import MARGIN_GROWTH, NEAR_MULTIPLE, SAFETY
+from svmopt._certify.constants import MARGIN_GROWTH, NEAR_MULTIPLE, SAFETY, SHRINKING
 from svmopt._certify.enclosure.equalities import solve_equalities
 from svmopt._certify.enclosure.nudging import Box, nudged, rescaled
 from svmopt._certify.enclosure.rows import NoProof, TooMuchWork, defined_values, held_by, values_of
@@ -45,6 +45,9 @@ def _guesses(
     step, scaled = rescaled(system, at)
     if 0 < step <= NEAR_MULTIPLE:
         yield _clipped(boxes, scaled)
+    # The tangent of a norm says nothing near 0, so there a nudge may fail where this does not.
+    if inside := system.inside_atoms:
+        yield _clipped(boxes, at.moved({v.name: Ball(at[v].mid * SHRINKING) for v in inside}))
     with suppress(NoProof):
         for growth in MARGIN_GROWTH:
             yield (at := _clipped(boxes, nudged(system, boxes, at, growth)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 
 from svmopt._algebra import (
@@ -74,6 +74,12 @@ class System:
     shared: tuple[Constraint, ...]
     free: tuple[Symbol, ...]
 
+    @cached_property
+    def inside_atoms(self) -> list[Symbol]:
+        """The unknowns that stand inside an atom of a shared inequality."""
+        inside = {s for row in self.shared for part in row.lhs.parts[1:] for s in part.symbols}
+        return [unknown for unknown in self.free if unknown in inside]
+
 
 def at_most_zero(expr: Expr, where: Expr = ONE) -> Constraint:
     return Constraint(expr, "<=", ZERO, where).standardised()
@@ -114,7 +120,9 @@ def system_of(constraints: tuple[Constraint, ...], unknowns: tuple[Symbol, ...])
     equalities = [row for row in rows if row.relation == "=" and row.where * row.lhs]
     bounds = {row: _as_bound(row, free) for row in rows if row.relation != "="}
     shared = [row for row, bound in bounds.items() if bound is None]
-    slacks = _take_slacks(shared, [v for v in free if not _holds(equalities, v)])
+    capped = {bound.unknown for bound in bounds.values() if bound and is_nonnegative(bound.slope)}
+    growing = (v for v in free if not _holds(equalities, v))
+    slacks = _take_slacks(shared, sorted(growing, key=lambda v: (v in capped, -len(v.axes))))
     return System(
         constraints,
         tuple(definitions),
@@ -200,7 +208,7 @@ def _as_bound(row: Constraint, free: Sequence[Symbol]) -> Entrywise | None:
 
 def _take_slacks(rows: list[Constraint], candidates: list[Symbol]) -> list[Entrywise]:
     """Remove the rows that a slack can meet. An unknown is one if growing harms no row left."""
-    for unknown in sorted(candidates, key=lambda candidate: -len(candidate.axes)):
+    for unknown in candidates:
         own = _holds(rows, unknown)
         found = [_entrywise(row, unknown) for row in own]
         if own and all(row and is_nonnegative(-row.slope) is True for row in found):

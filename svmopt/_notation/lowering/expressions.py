@@ -1,6 +1,6 @@
 """A formula's tree as a tensor of expressions. Making it unites the axes that must agree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
@@ -59,7 +59,12 @@ from svmopt._notation.syntax.nodes import (
 from svmopt._notation.tex.source import ReadingError
 
 _MAX_POWER = 8
-_FUNCTIONS = {"exp": atoms.exp, "log": atoms.logarithm_of, "ln": atoms.logarithm_of}
+_FUNCTIONS: dict[str, Callable[[Expr], Expr]] = {
+    "exp": atoms.exp,
+    "log": atoms.logarithm_of,
+    "ln": atoms.logarithm_of,
+    "cosh": lambda u: (atoms.exp(u) + atoms.exp(-u)) / 2,
+}
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class _Inference:
                 | tree.Abs()
                 | tree.Inverse()
                 | tree.Power()
-                | tree.Builtin("sqrt" | "exp" | "log" | "ln")
+                | tree.Builtin("sqrt" | "exp" | "log" | "ln" | "cosh")
                 | tree.Summation()
                 | tree.ExtremeOver()
             ):

@@ -7,7 +7,7 @@ from functools import reduce
 from svmopt._algebra import Name
 from svmopt._errors import UnsupportedError
 from svmopt._notation.meaning import tree
-from svmopt._notation.meaning.conventions import is_bias, is_capital
+from svmopt._notation.meaning.conventions import EUCLIDEAN_ORDERS, is_bias, is_capital
 from svmopt._notation.meaning.tree import Meaning, Ref, Stack, letter_of, name_of, unwrapped
 from svmopt._notation.syntax.nodes import Add, Chain, Negative, Number, Product, Times
 from svmopt._notation.tex.source import ReadingError
@@ -110,17 +110,19 @@ class Unstacking:
             return Ref(name, at=node.at)
         if isinstance(node, Ref) and node.name in self.split:
             return Stack((node, replace(node, name=self.split[node.name])), False, at=node.at)
-        node = node if isinstance(node, Ref) else self._with_flat_parts(node)
+        node = node if isinstance(node, Ref) else node.map(self._flat)
         if _is_inner_product(node):
             return tree.Inner(node.children[0], node.children[1], at=node.at)
-        if isinstance(node, tree.Power) and tree.integer(node.exponent) == 2:
-            length = unwrapped(node.base)
-            if isinstance(length, tree.Norm) and (stack := as_stack(length.operand)):
-                squares = (
-                    replace(node, base=one if _is_scalar(one) else replace(length, operand=one))
-                    for one in stack.blocks
-                )
-                return tree.Paren(Add(tuple(squares), at=node.at), at=node.at)
+        if (
+            isinstance(node, tree.Norm)
+            and node.order in EUCLIDEAN_ORDERS
+            and (stack := as_stack(node.operand))
+        ):
+            lengths = (
+                one if _is_scalar(one) else replace(node, operand=one) for one in stack.blocks
+            )
+            squares = tuple(tree.Power(one, Number("2"), at=node.at) for one in lengths)
+            return tree.Builtin("sqrt", (Add(squares, at=node.at),), at=node.at)
         stacks = [as_stack(child) for child in node.children]
         if not any(stacks):
             return node
@@ -132,20 +134,6 @@ class Unstacking:
             case tree.Norm(_, "1") | Negative() | Add():
                 return self._blockwise(node, stacks)
         return node
-
-    def _with_flat_parts(self, node: Meaning) -> Meaning:
-        """The length of a stack is the root of its square, which is taken block by block."""
-        node = node.map(self._flat)
-        if isinstance(node, tree.Power):
-            return node
-
-        def rooted(part: Meaning) -> Meaning:
-            if isinstance(part, tree.Norm) and part.order in ("", "2") and as_stack(part.operand):
-                square = self._flat(tree.Power(part, Number("2"), at=part.at))
-                return tree.Builtin("sqrt", (square,), at=part.at)
-            return part
-
-        return node if isinstance(node, tree.Paren) else node.map(rooted)
 
     def _blockwise(self, node: Meaning, stacks: list[Stack | None]) -> Meaning:
         whole = [stack for stack in stacks if stack]

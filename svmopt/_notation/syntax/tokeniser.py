@@ -95,6 +95,8 @@ def _symbol(cursor: Cursor) -> bool:
 def _sigma_sums(cursor: Cursor) -> bool:
     """It has limits, or begins a term that has an index. In wᵀΣ x_i it is a matrix."""
     ahead = "".join(cursor.stream.upcoming(16))
+    if re.match(r"_(\{?[+\-\d]|[^\s{]\s*(\^\{?(1/2|\\frac)|\\succ))", ahead):
+        return False  # Σ₊, Σ₁, Σ_x^{1/2}
     if re.match(r"_|\^(\w|\{\w\})_", ahead):
         return True
     begins = cursor.last().kind in (

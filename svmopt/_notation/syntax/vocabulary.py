@@ -105,7 +105,7 @@ WORDS = {
     **_table(Tok.OPERATOR, {name: name for name in ("norm", "abs", "dot", "sqrt")}),
     **_table(
         Tok.OPERATOR,
-        {name: name for name in ["log", "ln", "exp", "sin", "cos", "tanh", "det", "rank"]},
+        {name: name for name in ["log", "ln", "exp", "sin", "cos", "cosh", "tanh", "det", "rank"]},
     ),
     **_table(Tok.CONSTANT, {"infinity": "Inf infty infinity", "ones": "ones"}),
     **_table(Tok.RELATION, {"in": "in"}),

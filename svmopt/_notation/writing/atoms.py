@@ -105,10 +105,8 @@ def atom_node(factor: Factor, scope: IndexScope, formula: Formula) -> Node:
         return raised(written(powers), exponent(ONE / last))
     if own == atoms.MAGNITUDE_POWER:
         return raised(Fenced(written(first), "||"), exponent(last))
-    if own == atoms.POWER:
-        return (
-            layout.Root(written(first))
-            if last == ONE / 2
-            else raised(written(first), exponent(last))
-        )
+    if own == atoms.POWER and last == ONE / 2:
+        return layout.Root(written(first))
+    if own == atoms.POWER:  # Without brackets, u^a would be a name.
+        return raised(Fenced(written(first)) if last.parameters else written(first), exponent(last))
     return call(function("exp" if own == atoms.EXP else "log"), written(first))
