@@ -21,6 +21,7 @@ from svmopt._algebra import (
     Term,
     atom,
     product,
+    sets,
     standard_indices,
     total,
 )
@@ -126,7 +127,8 @@ def errs_only_at_cap(margin: Margin) -> bool:
 
 
 def holds_features(expr: Expr) -> bool:
-    return expr.has(Kind.FEATURES, Kind.KERNEL)
+    is_mapped = any(isinstance(symbol.rule, sets.Image) for symbol in expr.symbols)
+    return is_mapped or expr.has(Kind.FEATURES, Kind.KERNEL)
 
 
 def _outer_and_inner(term: Term) -> tuple[Expr, Expr]:

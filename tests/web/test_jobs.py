@@ -84,6 +84,8 @@ def test_explore_draws_several_classes_and_bound_data_and_explains_no_solution()
     tasks = explored("multitask-svm", {"t": "b"}, bind={"t": [*"aabb"]})
     assert tasks["boundary"]
     assert "t = b" in tasks["remark"]
+    kernels = run("exploring:describe", requests.Form, form="mkl")["kernels"]
+    assert explored("mkl", kernels=kernels)["margins"]
     crossed = explored("hard-margin", X=[[0, 0], [1, 1], [0, 1], [1, 0]], y=[1, 1, -1, -1])
     assert (crossed["status"], crossed["witness"]) == ("infeasible", [0, 1, 2, 3])
 
