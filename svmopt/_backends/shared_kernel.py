@@ -10,10 +10,8 @@ import numpy as np
 
 from svmopt._data import FeatureSpace, Kernel, Matrix, pairwise
 
-# A matrix of this order takes 134 MB.
-MOST_SHARED = 4096
-# With gamma = "scale" each fold has a kernel of its own, so a few small matrices are kept.
-_MOST_KERNELS = 12
+# A matrix of this order takes 34 MB. A larger one is slower to read than its values to compute.
+MOST_SHARED = 2048
 _DISTANCES: dict[str, Callable[[Matrix], np.ndarray]] = {
     "rbf": lambda features: pairwise.squared_distances(features, features, unit=0.0),
     "laplacian": lambda features: pairwise.manhattan_distances(features, features),
@@ -34,14 +32,15 @@ class SharedKernel:
         return replace(self, rows=self.rows[rows])
 
     def matrix(self, kernel: Kernel, compute: Callable[[FeatureSpace], np.ndarray]) -> np.ndarray:
-        """K on all of `features`. From the second gamma on, it comes from kept distances."""
+        """K on all of `features`, kept until another kernel is asked for.
+
+        From the second gamma on, it comes from distances that are kept too.
+        """
         name, matrices = kernel.name, self._matrices
         if kernel in matrices:
             return matrices[kernel]
         is_decay = name in _DISTANCES and any(other.name == name for other in matrices)
-        room = min(_MOST_KERNELS, MOST_SHARED**2 // self.features.shape[0] ** 2)
-        if len(matrices) >= max(1, room):
-            del matrices[next(iter(matrices))]
+        matrices.clear()
         if is_decay:
             assert isinstance(kernel.gamma, float)
             if name not in self._distances:

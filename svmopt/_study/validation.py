@@ -121,7 +121,7 @@ class CrossValidation:
         if not whole.space.is_precomputed:
             self._last[fold] = trial
             # So may be the kernel values of folds that are each scaled in their own way.
-            if not part.scale or len(self.folds) * len(fold.training) ** 2 <= MOST_SHARED**2:
+            if not part.scale or len(self.folds) * len(fold.training) ** 2 <= 4 * MOST_SHARED**2:
                 self._parts[fold] = part
         return trial
 

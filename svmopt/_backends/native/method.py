@@ -13,12 +13,14 @@ from svmopt._backends.native.program import BoxProgram, Iterate
 from svmopt._backends.native.screening import screen
 from svmopt._backends.native.small import WholeKernel, by_smo, settled
 from svmopt._backends.native.threads import Threads
-from svmopt._backends.shared_kernel import MOST_SHARED, SharedKernel
+from svmopt._backends.shared_kernel import SharedKernel
 from svmopt._data import FeatureSpace, Matrix
 
 # Screening solves systems with an unknown for each feature. That is always cheap up to _NARROW
 # features, and too costly past _WIDE.
 _NARROW, _WIDE = 100, 1000
+# With fewer features than this, decomposition computes kernel values faster than SMO reads them.
+_COSTLY_WIDTH = 64
 # SMO gives way after about as long as screening takes, or as factorising the whole matrix does.
 _NARROW_PASSES, _PASSES = 4, 120
 # Loading numba takes longer than one small fit does without it. So SMO waits until this process
@@ -42,7 +44,8 @@ def solve_program(
     if not (program.lower < program.upper).any():
         return _only_point(program, Gram(space, shift, threads, monitor))
     n_samples, is_narrow = space.features.shape[0], _is_narrow(space)
-    if n_samples > SMALL and (not shared or is_narrow or len(program) > MOST_SHARED):
+    is_costly = shared and not is_narrow and space.features.shape[1] >= _COSTLY_WIDTH
+    if n_samples > SMALL and not is_costly:
         return _by_size(program, space, shift, near, accuracy, threads, monitor)
 
     def whole(space: FeatureSpace) -> np.ndarray:

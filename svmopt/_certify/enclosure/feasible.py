@@ -10,10 +10,23 @@ from contextlib import suppress
 import numpy as np
 
 from svmopt._algebra import ONE, Constraint, Symbol
-from svmopt._certify.constants import MARGIN_GROWTH, NEAR_MULTIPLE, SAFETY, SHRINKING
+from svmopt._certify.constants import (
+    MARGIN_GROWTH,
+    MAX_NUDGED_UNKNOWNS,
+    NEAR_MULTIPLE,
+    SAFETY,
+    SHRINKING,
+)
 from svmopt._certify.enclosure.equalities import solve_equalities
 from svmopt._certify.enclosure.nudging import Box, nudged, rescaled
-from svmopt._certify.enclosure.rows import NoProof, TooMuchWork, defined_values, held_by, values_of
+from svmopt._certify.enclosure.rows import (
+    NoProof,
+    TooMuchWork,
+    defined_values,
+    held_by,
+    stacked_values,
+    values_of,
+)
 from svmopt._certify.enclosure.system import Entrywise, System
 from svmopt._evaluate import Ball, BallEvaluator
 from svmopt._evaluate.balls import UNIT_ROUNDOFF, broadcast
@@ -39,11 +52,14 @@ def _guesses(
 ) -> Iterator[BallEvaluator]:
     """The point itself, then points further and further inside, and a multiple of it.
 
-    The multiple is quick to find, and comes second if it is near enough.
+    The multiple is quick to find, and comes second if it is near enough, or if so many rows are
+    unmet that a nudge's linear program would take minutes.
     """
     yield (at := _clipped(boxes, at))
     step, scaled = rescaled(system, at)
-    if 0 < step <= NEAR_MULTIPLE:
+    unmet = np.count_nonzero(stacked_values(system.shared, at).high > 0) if step else 0
+    comes_second = step <= NEAR_MULTIPLE or unmet > MAX_NUDGED_UNKNOWNS // 10
+    if step and comes_second:
         yield _clipped(boxes, scaled)
     # The tangent of a norm says nothing near 0, so there a nudge may fail where this does not.
     if inside := system.inside_atoms:
@@ -51,7 +67,7 @@ def _guesses(
     with suppress(NoProof):
         for growth in MARGIN_GROWTH:
             yield (at := _clipped(boxes, nudged(system, boxes, at, growth)))
-    if step > NEAR_MULTIPLE:
+    if not comes_second:
         yield _clipped(boxes, scaled)
 
 
