@@ -23,7 +23,7 @@ Clock = Callable[[], float]
 # A contestant that has used this many seconds on a case is not run again.
 ENOUGH_SECONDS = 15.0
 MAPPED_ROWS = {"mapped-1m": 1_000_000, "mapped-10m": 10_000_000}
-NAMES = (*CASES, *MAPPED_ROWS, "small")
+NAMES = (*CASES, *MAPPED_ROWS, "small", "reading")
 
 
 def optimum_of(result: svmopt.Result) -> float:
@@ -103,6 +103,9 @@ def main() -> None:
         print(flush=True)
         script = Path(__file__).with_name("speed_small.py")
         subprocess.run([sys.executable, script, *["--cpu"] * arguments.cpu], check=True)
+    if "reading" in names:
+        print(flush=True)
+        subprocess.run([sys.executable, Path(__file__).with_name("speed_reading.py")], check=True)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import asdict, astuple, dataclass, field, replace
+from os.path import isdir
 from pathlib import Path
 from typing import Any
 
@@ -135,7 +136,7 @@ def bench(
         return Benchmark(instances=instances, warnings=warnings, _text=text)
     store = Store(Path(output), Manifest, ResultRow)
     for name in (_RESULTS, _REPORT):
-        if store.folder.is_dir():
+        if isdir(store.folder):
             require_writable(store.folder / name, read.file, *read.grid.files)
     runner = JobRunner(read.settings, max(problem.columns["n"] for problem in read.grid.problems))
     records = run(read, runner, manifest_of, store, workers, scheduler)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, dataclass
+from os.path import isdir
 from pathlib import Path
 from typing import Any
 
@@ -110,7 +111,7 @@ def study(
     if study is None:
         raise OptionError("There is no study to run. Name its TOML file.")
     plan = read_study(Path(study))
-    for name in _OUTPUTS if store.folder.is_dir() else ():
+    for name in _OUTPUTS if isdir(store.folder) else ():
         require_writable(store.folder / name, *plan.files)
     runner = FoldRunner(plan.manifest.protocol["threads"])
     records = run(plan, runner, StudyPlan.manifest_with, store, workers, scheduler)

@@ -1,6 +1,6 @@
 """How to solve."""
 
-import math
+import sys
 from dataclasses import dataclass
 from numbers import Real
 
@@ -35,4 +35,5 @@ class Options:
                 f"The time limit must be a positive number of seconds, not {limit!r}."
             )
         object.__setattr__(self, "tol", float(self.tol))
-        object.__setattr__(self, "time_limit", None if limit in (None, math.inf) else float(limit))
+        seconds = None if limit is None or limit > sys.float_info.max else float(limit)
+        object.__setattr__(self, "time_limit", seconds)
