@@ -72,6 +72,9 @@ class Annotations:
             self.note(f"no variables are listed, so they are read as {names}.", passage.goal.at)
         for name in self._scope.unlisted if outline.variables else ():
             self.note(f"{name} {unlisted}, and is read as a variable.", passage.goal.at)
+        for name in outline.solutions:
+            text = f"{name} stands for an inverse times a vector, under the equations for it."
+            self.note(text, outline.objective.at)
         for name in filter(is_bias, problem.parameters):
             self.note(f"{name} {unlisted}, so it is a parameter.", passage.goal.at)
         unused = f"this formula is not used; choose the kernel with the {option('kernel')} option."

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from svmopt._algebra import Name
+from svmopt._algebra import Kind, Name
 from svmopt._notation.meaning import tree
 from svmopt._notation.meaning.conventions import KERNELS
 from svmopt._notation.meaning.declarations import Declaration
@@ -31,7 +31,7 @@ def without_inverses(outline: Outline) -> Outline:
     objective = expanded(outline.objective, outline.definitions)
     known = [objective, *written, *(family.relation for family in outline.families)]
     names = {*outline.variables, *(name for node in known for name in node.names())}
-    matrices = {one.name for one in outline.declarations if len(one.sizes) == 2} | {*KERNELS}
+    matrices = {*KERNELS, *(one.name for one in outline.declarations if _is_matrix(one))}
     solver = _Solver({Name.of(name).base for name in names}, matrices, outline.variables)
     objective = solver.of(objective)
     if not solver.equations:
@@ -47,7 +47,12 @@ def without_inverses(outline: Outline) -> Outline:
         variables=[*outline.variables, *solver.equations, *stacks.split.values()],
         declarations=[*outline.declarations, *(Declaration(Ref(n)) for n in stacks.split.values())],
         tables=stacks.tables,
+        solutions=tuple(solver.equations),
     )
+
+
+def _is_matrix(declaration: Declaration) -> bool:
+    return len(declaration.sizes) == 2 or declaration.kind is Kind.SEMIDEFINITE
 
 
 def _inverted(node: Meaning) -> Meaning | None:

@@ -96,6 +96,7 @@ class Outline:
     classes: list[tuple[Chain[Meaning], int]]
     prose: str
     given: Given = NOTHING_GIVEN
+    solutions: tuple[str, ...] = ()  # the variables that stand for an inverse times a vector
 
     def without_limits(self) -> "Outline":
         """The same, with every sum and range over all of its axis, whatever its last value."""
