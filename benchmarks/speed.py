@@ -99,13 +99,11 @@ def main() -> None:
                 print(*rows(name, CASES[name], arguments.repeats, clock), sep="\n", flush=True)
             elif name in MAPPED_ROWS:
                 print(mapped(name, clock), flush=True)
-    if "small" in names:
-        print(flush=True)
-        script = Path(__file__).with_name("speed_small.py")
-        subprocess.run([sys.executable, script, *["--cpu"] * arguments.cpu], check=True)
-    if "reading" in names:
-        print(flush=True)
-        subprocess.run([sys.executable, Path(__file__).with_name("speed_reading.py")], check=True)
+    for name, options in (("small", ["--cpu"] * arguments.cpu), ("reading", [])):
+        if name in names:
+            print(flush=True)
+            script = Path(__file__).with_name(f"speed_{name}.py")
+            subprocess.run([sys.executable, script, *options], check=True)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ LEAST_SPREAD = 0.1
 # follows rounds too.
 SAFETY = 3.0
 # A guess that fails is made again with margins this many times as wide.
-MARGIN_GROWTH = (1.5, 4.0, 256.0)
+MARGIN_GROWTH = (1.5, 4.0, 24.0, 256.0)
 # Multiplying a point by 1 + ε costs about ε of its objective, which is harmless up to this.
 NEAR_MULTIPLE = 1e-8
 # A factor for the arguments of norms: far above rounding, and far below any tolerance.

@@ -8,7 +8,7 @@ from svmopt._backends.native.threads import Threads
 
 _BYTES = 1 << 28
 # Nanoseconds an entry, roughly: to store it in fresh memory, and to read it back.
-_STORING, _READING = 4.0, 0.3
+_STORING, _READING = 10.0, 0.3
 _PIECE = 1 << 19
 
 

@@ -22,11 +22,13 @@ from svmopt._backends.native.program import BoxProgram, Iterate, cost_unit
 from svmopt._backends.native.scores import Scores
 
 # Relative KKT violations: to start an exact round, to go from SMO to factorising, to end by SMO.
-_NEAR, _NEARER, _NEAREST = 0.1, 1e-5, 1e-11
+_NEAR, _NEARER, _NEAREST = 0.1, 1e-4, 1e-11
 # SMO beats factorising if its steps a variable so far are at most (free variables) / _FREE_A_STEP.
-_FREE_A_STEP = 300
+_FREE_A_STEP = 400
 # An exact round holds two matrices of this order: 780 MB.
 _LARGEST_ROUND = 7000
+# From this order on, a factor in single precision saves more than its refinement costs.
+_SINGLE_FROM = 2000
 _FEWEST_CANDIDATES = 256
 _MOST_VIOLATORS = 1024
 _IDLE_ROUNDS = 6
@@ -78,7 +80,7 @@ class _Decomposition:
     ) -> None:
         self.program, self.groups, self.gram, self.monitor = program, groups, gram, monitor
         self.values, self.accuracy = values, accuracy
-        self.prices = np.zeros(len(program.rhs))
+        self.prices, self.is_well_conditioned = np.zeros(len(program.rhs)), True
         self.scores = Scores(gram, self._coefficients(values))
         self.lengths = np.abs(program.signs) * np.sqrt(gram.diagonal[program.samples])
 
@@ -182,7 +184,13 @@ class _Decomposition:
         if is_fast and np.isfinite(steps) and (groups != NO_GROUP).all():
             return Iterate(values, prices, converged=True)
         units = TypicalSizes(np.abs(values).max() or 1.0, unit)
-        return finish(hessian, Iterate(values, prices), units, self.monitor)
+        guess = Iterate(values, prices)
+        if len(part) >= _SINGLE_FROM and self.is_well_conditioned:
+            single = DenseHessian(part, hessian.matrix, np.float32)
+            if solution := finish(single, guess, units, self.monitor):
+                return solution
+            self.is_well_conditioned = False
+        return finish(hessian, guess, units, self.monitor)
 
     def _candidates(self, violations: np.ndarray, idle: int) -> np.ndarray:
         """The free variables, and those on a bound that are most likely to leave it."""

@@ -8,10 +8,12 @@ from svmopt._backends.native.program import BoxProgram, Iterate, row_scales
 
 
 class DenseHessian:
+    """Its factor has the precision `kind`. Residuals do not, so refinement can make up for it."""
+
     n_weights = 0
 
-    def __init__(self, program: BoxProgram, matrix: np.ndarray) -> None:
-        self.program = program
+    def __init__(self, program: BoxProgram, matrix: np.ndarray, kind: type = float) -> None:
+        self.program, self._kind = program, kind
         self.matrix = matrix
         self.diagonal = np.maximum(matrix.diagonal(), 0.0)
 
@@ -54,24 +56,34 @@ class DenseHessian:
         whole = len(free) == len(self.matrix)
         size = self.diagonal[free] + (rows**2).sum(axis=0)
         for lift in (1e-15, 1e-13, 1e-11, 1e-8, 1e-5):
-            matrix = self.matrix.copy() if whole else _principal(self.matrix, free)
+            matrix = (
+                self.matrix.astype(self._kind)
+                if whole
+                else _principal(self.matrix, free, self._kind)
+            )
             matrix.flat[:: len(free) + 1] += curvature + lift * size
             # The transpose is the same matrix in LAPACK's order, so nothing is copied.
             lower = matrix.T
+            syrk, potrf = (
+                blas.get_blas_funcs("syrk", [lower]),
+                lapack.get_lapack_funcs("potrf", [lower]),
+            )
             if len(rows):
-                lower = blas.dsyrk(1.0, rows.T, beta=1.0, c=lower, lower=True, overwrite_c=True)
-            factor, failed = lapack.dpotrf(lower, lower=True, overwrite_a=True, clean=False)
+                lower = syrk(1.0, rows.T, beta=1.0, c=lower, lower=True, overwrite_c=True)
+            factor, failed = potrf(lower, lower=True, overwrite_a=True, clean=False)
             if not failed:
                 return factor
+            if self._kind is not float:
+                break
             del matrix, lower, factor
         raise np.linalg.LinAlgError("The Hessian is not positive semidefinite.")
 
 
-def _principal(matrix: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+def _principal(matrix: np.ndarray, chosen: np.ndarray, kind: type) -> np.ndarray:
     """matrix[np.ix_(chosen, chosen)], in a fraction of the time."""
-    part = np.empty((len(chosen),) * 2)
+    part: np.ndarray = np.empty((len(chosen),) * 2, kind)
     for rows in (slice(first, first + 32) for first in range(0, len(chosen), 32)):
-        matrix[chosen[rows]].take(chosen, axis=1, out=part[rows], mode="clip")
+        part[rows] = matrix[chosen[rows]].take(chosen, axis=1)
     return part
 
 
@@ -80,4 +92,5 @@ def _solve(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
         return right
     if right.ndim == 2:
         return np.column_stack([_solve(factor, column) for column in right.T])
-    return blas.dtrsv(factor, blas.dtrsv(factor, right, lower=True), lower=True, trans=True)
+    trsv = blas.get_blas_funcs("trsv", [factor])
+    return trsv(factor, trsv(factor, right, lower=True), lower=True, trans=True).astype(float)

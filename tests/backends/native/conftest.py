@@ -26,6 +26,7 @@ def as_if_large(monkeypatch):
     monkeypatch.setattr(descent, "_WORKING_SET", 16)
     monkeypatch.setattr(decomposition, "_FEWEST_CANDIDATES", 4)
     monkeypatch.setattr(decomposition, "_ALL_AT_ONCE", 0)
+    monkeypatch.setattr(decomposition, "_SINGLE_FROM", 0)
     monkeypatch.setattr(decomposition, "_MOST_VIOLATORS", 8)
     for module in (screening, block_screening):
         monkeypatch.setattr(module, "_NARROWEST", 4)

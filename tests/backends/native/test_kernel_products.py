@@ -50,6 +50,7 @@ def test_single_precision_errs_by_no_more_than_its_roughness(gamma):
 @pytest.mark.usefixtures("as_if_large")
 def test_columns_that_recur_are_kept_as_far_as_there_is_room(name, error, monkeypatch):
     monkeypatch.setattr(columns, "_READING", 0)
+    monkeypatch.setattr(columns, "_STORING", 1)
     monkeypatch.setattr(columns, "_BYTES", 100 * 8 * len(X))
     kernel, rows, u = Kernel(name, 0.3), np.arange(100, len(X)), RNG.normal(size=len(X))
     expected = (kernel.gram(X) + 2)[rows] @ u
