@@ -30,7 +30,6 @@ snapshots: $(VENV)/installed
 
 bench-speed: $(VENV)/installed
 	$(BIN)/python benchmarks/speed.py $(CASES)
-	$(if $(CASES),,$(BIN)/python benchmarks/speed_small.py)
 
 $(VENV)/runnable: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
