@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from svmopt._algebra import Constraint, Formulation, sets
+from svmopt._algebra import Constraint, Formulation
 from svmopt._duality import derive
 from svmopt._errors import InputError, UnsupportedError
 from svmopt._marking.claims import parts
@@ -15,7 +15,7 @@ from svmopt._marking.claims.primals import primals
 from svmopt._marking.claims.sheet import AnswerSheet
 from svmopt._marking.judges.judgement import Truth
 from svmopt._marking.marking import Marking
-from svmopt._marking.search.choice import PrimalChoice
+from svmopt._marking.search.choice import PrimalChoice, merit
 from svmopt._marking.search.closing import close
 from svmopt._marking.search.report import reported, unreadable
 from svmopt._marking.search.working import Working
@@ -63,17 +63,10 @@ class Examination:
 
 
 def require_markable(formulation: Formulation) -> Formulation:
-    """The judges know samples, features and classes, and would misjudge a sum over another set."""
     if formulation.parts:
         raise UnsupportedError(
             f"An exercise is one problem, and this formulation states {len(formulation.parts)}. "
             "Put the one to derive in a file of its own."
-        )
-    rules = (symbol.rule for symbol in formulation.problem.symbols)
-    if any(rule and not isinstance(rule, sets.Written | sets.Image) for rule in rules):
-        raise UnsupportedError(
-            "Answers to this problem cannot be marked: it runs over pairs, groups, neighbours or "
-            "further points, and the marker knows only samples, features and classes."
         )
     return formulation
 
@@ -150,7 +143,7 @@ def _nearness(working: Working) -> tuple[bool, bool, int, int]:
 
 
 def _examined(sheet: AnswerSheet, against: Formulation, require: Collection[str]) -> Examination:
-    """An answer that is right but for the spelling of one letter earns a note."""
+    """Two spellings of one letter earn a note, if more is right when they are read as one."""
     working = _judged(sheet, against, require)
     marking = reported(working, require)
     distinct = working.notation.names | working.multiplier_names
@@ -161,7 +154,8 @@ def _examined(sheet: AnswerSheet, against: Formulation, require: Collection[str]
         with suppress(ReadingError, InputError):
             again = _judged(respelled, against, require)
             again.notes.append((0, f"{show(rare)} is read as another spelling of {show(common)}."))
-            if (second := reported(again, require)).verdict == "correct":
+            second = reported(again, require)
+            if second.verdict == "correct" or merit(again) > merit(working):
                 return Examination(second, again)
     return Examination(marking, working)
 

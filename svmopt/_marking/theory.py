@@ -16,22 +16,27 @@ from svmopt._algebra import (
     Constraint,
     Definition,
     Expr,
+    Formulation,
     Kind,
     Name,
     Problem,
     Symbol,
     atom,
     is_size,
+    sets,
     substitute,
     total,
 )
-from svmopt._duality import Derivation, Pairing, gradient, is_margin, variables_in
+from svmopt._duality import Derivation, Dual, Pairing, gradient, is_margin, variables_in
+from svmopt._duality.compact import compact_dual
 from svmopt._marking.evidence.example import Example, Point
 from svmopt._marking.evidence.points import optimal_points
+from svmopt._marking.proof.equivalence import smooth
 from svmopt._marking.proof.facts import Facts, solved
 from svmopt._marking.proof.inverses import through_inverse
 from svmopt._marking.proof.projection import through_kernel
 from svmopt._marking.proof.redundancy import redundant_bounds
+from svmopt._marking.proof.rewriting import unscaled
 from svmopt._notation.writing import show
 
 _SPARE = ("eta", "kappa", "pi", "psi", "chi", "upsilon", "iota")
@@ -285,6 +290,14 @@ class Theory:
         return ZERO
 
     @cached_property
+    def duals(self) -> list[Problem]:
+        """The derived dual, for a solver and as it is printed, and the compact one."""
+        derived, found = self.derivation.dual, compact_dual(self.derivation)
+        stated = [derived.problem, derived.statement] if isinstance(derived, Dual) else []
+        stated += [found[0].problem] if found else []
+        return [smooth(Formulation(one.map(unscaled))) for one in dict.fromkeys(stated)]
+
+    @cached_property
     def _optima(self) -> list[Iterator[tuple[Example, Point]]]:
         return [optimal_points(self.problem, self.pairings, self.kkt)]
 
@@ -292,6 +305,18 @@ class Theory:
         """Exact solutions of small examples. Those found once are kept."""
         self._optima[0], copy = tee(self._optima[0])
         return copy
+
+
+def has_atoms(problem: Problem) -> bool:
+    """Whether it has a norm, a logarithm or another function that is no maximum."""
+    return any(symbol.function for symbol in problem.symbols)
+
+
+def has_examples(problem: Problem) -> bool:
+    """Whether it can be tried in fractions: it has no atom, and no pairs, groups or the like."""
+    rules = (symbol.rule for symbol in problem.symbols if symbol.rule)
+    is_plain = all(isinstance(rule, sets.Written | sets.Image) for rule in rules)
+    return is_plain and not has_atoms(problem)
 
 
 def _free_names(wishes: Iterable[str], taken: Collection[str]) -> Iterator[str]:

@@ -6,11 +6,13 @@ import pytest
 
 import svmopt
 from svmopt import _catalog
+from svmopt._marking.theory import has_examples
 from tests.catalog.entries import plain_names
 from tests.marking.marks import mark
 from tests.marking.sheets import Student, steps_of
 
-every_entry = pytest.mark.parametrize("name", plain_names())
+NAMES = [name for name in plain_names() if has_examples(_catalog.load(name).problem)]
+every_entry = pytest.mark.parametrize("name", NAMES)
 
 
 def outcome(text, name):
@@ -27,7 +29,7 @@ def test_a_derivation_in_other_notation_is_correct(name):
 @every_entry
 def test_a_slip_is_found_at_its_step(name):
     steps = steps_of(name)
-    step = steps[plain_names().index(name) % len(steps)]
+    step = steps[NAMES.index(name) % len(steps)]
     answer = Student(name, Random(f"a slip in {name}"), slip=step).answer()
     assert outcome(answer, name) == ("incorrect", step), answer
 

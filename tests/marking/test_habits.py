@@ -168,11 +168,10 @@ def test_a_general_program(primal, working, change, tmp_path):
     [
         RIGHT
         + rf"\[ f(x) = {SUM} x_i^T x + b = \sum_{{\alpha_i > 0}} \alpha_i g(x_i, x, y) + b \]",
-        changed(PRIMAL, "") + PRIMAL.replace(r"\xi_i", r"\xi_i^2", 1),
         RIGHT + r"Also \[ \mu_i \xi_i = 0 \] We need $\alpha_i > 0 (\neq 0)$. "
         r"With $\xi_i = 0$, we get \[ b = y_i - w^T x_i \]",
     ],
-    ids=["an unread side", "another primal afterwards", "a condition in the sentence before"],
+    ids=["an unread side", "a condition in the sentence before"],
 )
 def test_a_doubt_is_neither_a_pass_nor_an_accusation(text):
     assert mark(text, _catalog.load("c-svm")).verdict == "undecided"

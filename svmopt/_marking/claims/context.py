@@ -13,9 +13,11 @@ from typing import Literal
 from svmopt._algebra import Sense
 from svmopt._marking.claims import words
 from svmopt._marking.claims.formulas import Formula, formulas
-from svmopt._marking.claims.parts import headings
+from svmopt._marking.claims.parts import has_break, headings
+from svmopt._marking.claims.passages import MULTIPLIERS, WEIGHTS
 from svmopt._marking.claims.quoting import quoted
 from svmopt._marking.claims.sheet import AnswerSheet
+from svmopt._notation.meaning.conventions import SLACKS
 from svmopt._notation.meaning.interpret import interpret
 from svmopt._notation.meaning.tree import Ref, letter_of, walk_all
 from svmopt._notation.syntax.layout import Parsed
@@ -85,6 +87,21 @@ class Context:
     def section_at(self, at: int) -> int:
         return bisect_right(headings(self.sheet.source.text), at, key=lambda heading: heading.at)
 
+    def is_parted(self, first: int, last: int) -> bool:
+        """Whether a heading, or the number or letter of a question, stands between the offsets."""
+        return has_break(self.sheet.source.text, range(first, last))
+
+    def end_of_other_problem(self, lagrangian: Formula) -> int:
+        """The offset after the last dual before it, or Lagrangian without its slacks; or else 0."""
+        slacks = lagrangian.node.names() & set(SLACKS)
+        for other in reversed(self.between(0, lagrangian.place)):
+            names = other.node.names()
+            is_shorter = slacks - names and names & WEIGHTS and {"L", "y"} <= names
+            listed = {name for goal in self.goals(other) for name in goal.listed}
+            if is_shorter or (names & {"y", "t"} and listed & MULTIPLIERS and not names & WEIGHTS):
+                return 1 + max(one.at for one in (other, *self.display(other)))
+        return 0
+
     def display(self, formula: Formula) -> list[Formula]:
         """The formulas that are displayed together with it."""
         near = self.near(formula, 24) if formula.statement.setting == "display" else ()
@@ -151,7 +168,8 @@ class Context:
         sentence = self.sentence(formula)
         before = [other for other in sentence if other.place < formula.place]
         arrows = [n for n, pair in enumerate(pairwise([*before, formula])) if self._draws(*pair)]
-        if arrows and not formula.statement.quantified:
+        lead = self.sheet.words(formula.place - 1, formula.place)
+        if arrows and not (formula.statement.quantified or words.ends_with(lead, "suppose")):
             is_list = 1 < len(arrows) <= arrows[-1]  # A ⇒ B, C ⇒ D
             start = arrows[-2] + 2 if is_list else 0
             rest = self.sheet.words(before[arrows[-1]].place, formula.place)
@@ -290,9 +308,14 @@ class Context:
         rest = text[max(cue.start() - 20, 0) :].partition("\n\n")[0] if cue else ""
         return bool(_CITATION.search(rest)) or words.says(rest, "earlier")
 
-    def sign(self, name: str, at: int) -> int | None:
-        """The sign given to this symbol nearest to `at`. A later `α_i > 0` is only a test."""
-        stated = (s for s in self._signs if s[0] == name and (not s[3] or s[1] < at))
+    def sign(self, name: str, at: int, borders: Sequence[int] = ()) -> int | None:
+        """The sign given to this symbol nearest to `at`, and not beyond one of the `borders`.
+
+        A later `α_i > 0` is only a test.
+        """
+        own = bisect_right(borders, at)
+        near = (s for s in self._signs if s[0] == name and bisect_right(borders, s[1]) == own)
+        stated = (s for s in near if not s[3] or s[1] < at)
         if nearest := min(stated, key=lambda one: (one[3], abs(one[1] - at)), default=None):
             return nearest[2]
         return 1 if {name, ""} & self._said_nonnegative else None

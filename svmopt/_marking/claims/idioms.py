@@ -12,6 +12,7 @@ from svmopt._notation.meaning.interpret import FEATURE_MAPS
 from svmopt._notation.meaning.reach import bound_letters, free_letters
 from svmopt._notation.meaning.tree import Inverse, Meaning, Power, Ref, indices_of, unwrapped
 from svmopt._notation.syntax.nodes import Chain, Negative, Number, Product, Times, is_number
+from svmopt._notation.tex.source import ReadingError
 
 _CLASSES = {"+": "+", "pos": "+", "-": "-", "neg": "-"}
 
@@ -56,6 +57,8 @@ def over_all_samples(node: Meaning, multipliers: Collection[str]) -> Meaning:
     )
     letters = [letter for weight in weights for letter in map(tree.letter_of, weight.indices)]
     kept = tuple(one for one in node.ranges if not _picks_support(one, multipliers))
+    if not letters and any(one.names() & set(multipliers) for one in node.ranges):
+        raise ReadingError("This sum picks samples by a multiplier that its terms lack.", node.at)
     if kept == node.ranges or not letters:
         return node
     own = [letter for letter in bound_letters(node) if letter in letters] or letters[:1]

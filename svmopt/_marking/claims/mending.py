@@ -3,9 +3,10 @@
 A sign or a factor is never mended.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from svmopt._marking.claims.passages import WEIGHTS
 from svmopt._marking.claims.quoting import quoted, terms
 from svmopt._notation.meaning import tree
 from svmopt._notation.meaning.definitions import renamed
@@ -30,7 +31,7 @@ def mends(node: Meaning, indexed: Collection[str], known: Collection[str]) -> It
     if isinstance(node, tree.Listing):  # the objective and the constraints of a problem
         found = [(item, mend) for item in node.items for mend in mends(item, indexed, known)]
         for item, mend in sorted(found, key=lambda pair: not pair[1].is_certain):
-            yield replace(mend, node=_swapped(node, item, mend.node))
+            yield replace(mend, node=swapped(node, item, mend.node))
         return
     parts, free = list(node.walk()), free_letters(node)
     letters = list(dict.fromkeys([*(one for p in parts for one in bound_letters(p)), *free]))
@@ -46,12 +47,19 @@ def mends(node: Meaning, indexed: Collection[str], known: Collection[str]) -> It
         yield Mend(_with_dots(node), "A transpose is misplaced; it is read as meant.", True)
     if free and letters != free:
         yield Mend(_summed(node), "An index is not summed; it is read as meant.", False)
-    yield from (Mend(mended, _INDEX, False) for mended in _with_inner_indices(node))
+    yield from (Mend(mended, _INDEX, True) for mended in _with_new_letter(node))
+    if (mended := _with_inner_indices(node)) != node:
+        yield Mend(mended, _INDEX, False)
+    for part in (p for p in parts if isinstance(p, Ref) and p.name in {*known} - {*indexed}):
+        if len(part.indices) == 1 and part.name in WEIGHTS:  # w_i, for w or for x_i
+            for meant in (replace(part, indices=()), replace(part, name="x")):
+                note = f"{quoted(part)} is read as {quoted(meant)}."
+                yield Mend(swapped(node, part, meant), note, True)
     pairs = neighbouring_factors(parts)
     for twice in (b for a, b in pairs if isinstance(b, Ref) and b.indices and a == b):
         for name in sorted({*indexed} & {*known} - {twice.name}):
             note = f"A second {quoted(twice)} is read as {quoted(replace(twice, name=name))}."
-            yield Mend(_swapped(node, twice, replace(twice, name=name)), note, False)
+            yield Mend(swapped(node, twice, replace(twice, name=name)), note, False)
     strangers = {part.name for part in parts if isinstance(part, Ref)} - {*known, *letters}
     for old, new in ((old, new) for old in strangers for new in sorted(known)):
         if len(strangers) == 1 and any(p.children for p in parts if tree.name_of(p) == old) == (
@@ -65,25 +73,47 @@ def mends(node: Meaning, indexed: Collection[str], known: Collection[str]) -> It
             others = (replace(part, indices=(Ref(letter, at=part.at),)) for letter in letters)
             # A symbol that came twice could make a term vanish, which would mend its factor.
             yield from (
-                Mend(_swapped(node, part, o), _INDEX, False) for o in others if o not in held
+                Mend(swapped(node, part, o), _INDEX, False) for o in others if o not in held
             )
 
 
-def _with_inner_indices(node: Meaning) -> Iterator[Meaning]:
-    """`Σ_i α_i y_i Σ_j α_i y_i K_ij`, with j on what the inner sum repeats from the outer."""
-    for outer in (part for part in node.walk() if isinstance(part, tree.Summation)):
-        for inner in (p for p in outer.body.walk() if isinstance(p, tree.Summation)):
-            outside = list(_swapped(outer, inner, tree.Ones()).walk())
-            mended = node
-            for part in inner.body.walk() if len(inner.letters) == 1 else ():
-                if isinstance(part, Ref) and len(part.indices) == 1 and part in outside:
-                    mended = _swapped(mended, part, replace(part, indices=inner.letters))
-            if mended != node:
-                yield mended
+def _with_inner_indices(node: Meaning) -> Meaning:
+    """`Σ_j α_i y_i K_ij`, with j on each symbol that stands only once in an innermost sum."""
+    for total in _innermost_sums(node):
+        held = [p for p in total.body.walk() if isinstance(p, Ref) and len(p.indices) == 1]
+        names = [part.name for part in held]
+        lone = [part for part in held if names.count(part.name) == 1]
+        node = _reindexed(node, lone, total.letters)
+    return node
 
 
-def _swapped(node: Meaning, old: Meaning, new: Meaning) -> Meaning:
-    return new if node is old else node.map(lambda child: _swapped(child, old, new))
+def _with_new_letter(node: Meaning) -> Iterator[Meaning]:
+    """`y_i − Σ_i α_i y_i x_iᵀx_i`, where the sum has captured the index of its last point."""
+    for total in _innermost_sums(node):
+        held = [p for p in total.body.walk() if isinstance(p, Ref) and p.indices == total.letters]
+        points = [part for part in held if part.name == "x"]
+        spare = [letter for letter in "jkl" if letter not in node.names()]
+        if len(points) == 2 and spare and letter_of(total.letters[0]) in free_letters(node):
+            old, new = letter_of(total.letters[0]), Ref(spare[0], at=total.at)
+            body = _reindexed(total.body, [p for p in held if p is not points[1]], (new,))
+            ranges = tuple(renamed(one, {old: new}) for one in total.ranges)
+            yield swapped(node, total, replace(total, body=body, letters=(new,), ranges=ranges))
+
+
+def _innermost_sums(node: Meaning) -> list[tree.Summation]:
+    """Those over one letter."""
+    sums = (p for p in node.walk() if isinstance(p, tree.Summation) and len(p.letters) == 1)
+    return [one for one in sums if not any(map(bound_letters, one.body.walk()))]
+
+
+def _reindexed(node: Meaning, parts: Sequence[Ref], indices: tuple[Meaning, ...]) -> Meaning:
+    if isinstance(node, Ref) and any(node is part for part in parts):
+        return replace(node, indices=indices)
+    return node.map(lambda child: _reindexed(child, parts, indices))
+
+
+def swapped(node: Meaning, old: Meaning, new: Meaning) -> Meaning:
+    return new if node is old else node.map(lambda child: swapped(child, old, new))
 
 
 def _within(node: Meaning, old: str, new: str) -> Meaning:

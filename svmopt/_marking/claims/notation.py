@@ -24,6 +24,7 @@ from svmopt._marking.claims.formulas import Formula
 from svmopt._marking.claims.idioms import cancelled, over_all_samples, rebound
 from svmopt._marking.proof.inverses import contracted, inverse_of
 from svmopt._marking.proof.rewriting import with_symbols
+from svmopt._marking.theory import has_atoms
 from svmopt._notation.lowering.derivation import DerivationScope
 from svmopt._notation.meaning.tree import Meaning, Ref, letter_of
 
@@ -74,6 +75,7 @@ class Notation:
             formulation.problem.parameters,
             formulation.letters,
             self.abbreviations.near(formula.place, {symbol.name for symbol in multipliers}),
+            takes_atoms=has_atoms(formulation.problem),
         )
         letters = {"alpha", *(Name.of(symbol.name).base for symbol in multipliers)}
         nodes = [

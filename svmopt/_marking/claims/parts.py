@@ -16,6 +16,7 @@ _HEADING = re.compile(
 _NUMBER = r"(\d+(?:\.\d+)*)"
 _MARKUP = r"(?:\\[A-Za-z]+|[^\w\n$])*+"
 _ITEM = re.compile(r"^[ \t*]*(?:\\item\s*\[|\\textbf\{)?\(?(\d{1,2}|[a-h])[.)][\s\]}*)]", re.M)
+_BREAK = re.compile(rf"{_ITEM.pattern}|\\(item|part)\b|\\begin\{{(solution|answer)", re.M)
 _CODE = re.compile(r"^```.*?^```|\\begin\{(lstlisting|verbatim|minted)\}.*?\\end\{\1", re.M | re.S)
 _DEPTHS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 _LINE_DEPTH, _ITEM_DEPTH = 7, 8
@@ -56,6 +57,12 @@ def headings(text: str) -> list[Heading]:
             heading = Heading(match.start(), _LINE_DEPTH, match[0], match[1], is_question=True)
             found.setdefault(match.start(), heading)
     return sorted(found.values(), key=lambda heading: heading.at)
+
+
+def has_break(text: str, stretch: range) -> bool:
+    """Whether a heading, or an item such as (b), begins within this stretch."""
+    is_headed = any(heading.at in stretch for heading in headings(text))
+    return is_headed or bool(_BREAK.search(text, stretch.start, stretch.stop))
 
 
 def questions(text: str) -> list[range]:

@@ -8,7 +8,16 @@ from itertools import takewhile
 from svmopt._marking.claims.sheet import AnswerSheet
 from svmopt._notation.meaning.conventions import SLACKS
 from svmopt._notation.meaning.selection import Passage, passage_at
-from svmopt._notation.syntax.layout import Identifier, base_text, is_symbol, text_of
+from svmopt._notation.syntax.layout import (
+    Identifier,
+    Parsed,
+    Scripted,
+    Subscript,
+    base_text,
+    is_symbol,
+    scripts_of,
+    text_of,
+)
 from svmopt._notation.syntax.nodes import Chain, Product, is_number, relations_of
 from svmopt._notation.syntax.statements import (
     NOTHING,
@@ -22,16 +31,21 @@ from svmopt._notation.tex.source import ReadingError
 WEIGHTS = frozenset(("w", "W", "theta", "beta", "omega"))
 MULTIPLIERS = frozenset(("alpha", "lambda", "a", "mu", "L"))
 
+_PER_SAMPLE = ("x", "y", "xi", "zeta")
 _NEARBY = 14
 _MAX_BORROWED = 4
 
 
 @dataclass(frozen=True)
 class PrimalReading:
-    """`borrowed` are the constraints that were stated away from the objective."""
+    """`borrowed` are the constraints that were stated away from the objective.
+
+    If it `is_mended`, a symbol was given the index that it lacks.
+    """
 
     passage: Passage
     borrowed: tuple[Statement, ...] = ()
+    is_mended: bool = False
 
 
 def passages(sheet: AnswerSheet) -> list[Passage]:
@@ -63,18 +77,25 @@ def readings(sheet: AnswerSheet, passage: Passage) -> Iterator[PrimalReading]:
     """First the passage as it is, then with fewer statements, then with some from around it."""
     # An equation far away, such as `b = 1` in an example, is no part of this problem.
     passage = replace(passage, near=[s for s in passage.near if not _sets_a_letter(s)])
-    passage = replace(passage, own=list(takewhile(_precedes_lagrangian, passage.own)))
+    passage = replace(
+        passage, own=list(map(_unnamed, takewhile(_precedes_lagrangian, passage.own)))
+    )
     yield PrimalReading(passage)
     names = passage.objective.node.names()
     if not (names & WEIGHTS or passage.own):
         return
-    if any(_sets_slack(statement, names) for statement in passage.near):
-        # An earlier `ξ_i = max(0, …)` says what a slack comes to, and need not define it.
-        passage = replace(passage, near=[s for s in passage.near if not _sets_slack(s, names)])
+    if any(_sets_slack(statement, names) for statement in (*passage.near, *passage.own)):
+        # `ξ_i = max(0, …)` says what a slack comes to, and need not define it.
+        near, own = (
+            [s for s in some if not _sets_slack(s, names)] for some in (passage.near, passage.own)
+        )
+        passage = replace(passage, near=near, own=own)
         yield PrimalReading(passage)
-    if names & WEIGHTS and all(isinstance(one, Identifier) for one in passage.goal.node.items):
-        # The list under min often leaves a variable out.
+    if names & WEIGHTS and all(map(is_symbol, passage.goal.node.items)):
+        # The list under min often leaves a variable out, or has the letters of another text.
         yield PrimalReading(replace(passage, goal=replace(passage.goal, node=NOTHING)))
+    if (indexed := list(map(_with_indices, passage.own))) != passage.own:
+        yield PrimalReading(replace(passage, own=indexed), is_mended=True)
     displayed = [s for s in passage.own if s.fragment == passage.objective.fragment]
     relations: list[Statement] = [s for s in passage.own if isinstance(s, StatedRelation)]
     inequalities = list(filter(is_inequality, relations))
@@ -93,6 +114,32 @@ def readings(sheet: AnswerSheet, passage: Passage) -> Iterator[PrimalReading]:
         margins = [s for s in others[:_NEARBY] if _is_margin(s)]
         for borrowed in ((margin, *slacks) for margin in margins[:_MAX_BORROWED]):
             yield PrimalReading(replace(passage, own=[*relations, *borrowed]), borrowed)
+
+
+def _unnamed(constraint: Statement) -> Statement:
+    """`g_i(w) = 1 − y_i f(x_i) ≤ 0` without the name that it gives the constraint."""
+    match node := constraint.node:
+        case Chain(["=", "<=" | ">=" as relation], [Product([name, _]), left, right]):
+            if base_text(name) in ("g", "h", "c", "f"):
+                return replace(constraint, node=Chain((relation,), (left, right)).placed(node))
+    return constraint
+
+
+def _with_indices(constraint: Statement) -> Statement:
+    """`y_i (wᵀx + b) ≥ 1 − ξ`, with the index of y_i on x and ξ as well."""
+    parts = (part for part in constraint.node.walk() if base_text(part) in _PER_SAMPLE)
+    below = next((s for part in parts for s in scripts_of(part) if isinstance(s, Subscript)), None)
+
+    def indexed(node: Parsed) -> Parsed:
+        if below and isinstance(node, Identifier) and node.text in _PER_SAMPLE:
+            return Scripted(node, (below,)).placed(node)
+        return node if is_symbol(node) else node.map(indexed)
+
+    return (
+        replace(constraint, node=indexed(constraint.node))
+        if is_inequality(constraint)
+        else constraint
+    )
 
 
 def is_inequality(statement: Statement) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import filterfalse, pairwise
+from itertools import pairwise
 
 from svmopt._algebra import FEATURE, SAMPLE, Constraint, Formulation, Kind, Name, Problem, Symbol
 from svmopt._duality import is_margin, with_kernel
@@ -24,10 +24,15 @@ from svmopt._marking.judges.primal import PrimalClaim
 from svmopt._marking.proof.equivalence import alignment_of, have_one_dual, smooth
 from svmopt._marking.proof.facts import Facts
 from svmopt._marking.proof.rewriting import with_symbols
+from svmopt._marking.theory import has_examples
 from svmopt._notation.lowering.formulation import formulation_of
+from svmopt._notation.meaning.conventions import SLACKS
+from svmopt._notation.meaning.inverses import without_inverses
 from svmopt._notation.meaning.outline import outline_of
 from svmopt._notation.meaning.search import first_that_fits
 from svmopt._notation.meaning.selection import Passage
+from svmopt._notation.syntax.layout import base_text, has_subscript, text_of
+from svmopt._notation.syntax.nodes import relations_of
 from svmopt._notation.syntax.statements import Goal, StatedRelation, Statement, Unreadable
 from svmopt._notation.tex.source import ReadingError
 
@@ -36,12 +41,18 @@ from svmopt._notation.tex.source import ReadingError
 class Primal(PrimalClaim):
     """A primal that the answer states. `places` are the positions of its statements.
 
-    If `borrowed`, a constraint stands away from its objective.
+    If `borrowed`, a constraint stands away from its objective. If it `is_mended`, a symbol
+    lacks its index.
     """
 
     at: int
     places: frozenset[int]
     borrowed: bool
+    is_mended: bool
+
+    @property
+    def constrained(self) -> bool:
+        return bool(self.formulation.problem.constraints)
 
 
 @dataclass(frozen=True)
@@ -64,12 +75,20 @@ def primals(sheet: AnswerSheet, against: Formulation) -> tuple[list[Primal], lis
     return list({min(p.places): p for p in found}.values()), [*_garbled(sheet), *unread]
 
 
+def stated_problems(sheet: AnswerSheet, against: Formulation) -> Iterator[tuple[Passage, Problem]]:
+    """Each problem without a strict inequality that can be read on its own, primal or not."""
+    for passage in (one for p in passages(sheet) for one in (replace(p, near=[]), p)):
+        if not any({"<", ">"} & set(relations_of(one.node)) for one in passage.own):
+            with suppress(ReadingError, InputError):
+                yield passage, _formulation(sheet, passage, against).problem
+
+
 def _sorted_out(
     sheet: AnswerSheet, stated: Iterable[Passage], against: Formulation
 ) -> tuple[list[Primal], list[UnreadPrimal]]:
     found: list[Primal] = []
     unread = []
-    for passage in filterfalse(_is_plainly_dual, stated):
+    for passage in (one for one in stated if not _is_later_step(one, against)):
         try:
             found += filter(None, [_primal(sheet, passage, against)])
         except (ReadingError, InputError) as error:
@@ -83,12 +102,17 @@ def _sorted_out(
     return found, unread
 
 
-def _is_plainly_dual(passage: Passage) -> bool:
-    """It has α_i y_i in its objective and in an equation, and no weights. This only saves time."""
-    names = passage.objective.node.names()
-    letters = names - set("ijklmnNMxyKQC") - {"phi", "Phi"}
-    has_equality = any("y" in s.node.names() and not is_inequality(s) for s in passage.own)
-    return letters in ({"alpha"}, {"lambda"}) and "y" in names and has_equality
+def _is_later_step(passage: Passage, against: Formulation) -> bool:
+    """Whether its objective is plainly a Lagrangian or a dual. This only saves time."""
+    nodes, names = list(passage.objective.node.walk()), passage.objective.node.names()
+    own = {symbol.name for symbol in against.problem.symbols}
+    priced = {base_text(node) for node in nodes if has_subscript(node)} | (names & {"alpha"})
+    if not priced & {"alpha", "lambda"} - own:
+        return False
+    is_fitted = bool(names & set(SLACKS)) or bool({"max", "‖‖", "||"} & set(map(text_of, nodes)))
+    has_two_labels = sum(text_of(node) in ("y", "t") for node in nodes) > 1
+    is_dual = not is_fitted and (has_two_labels or passage.goal.sense == "max")
+    return is_dual or bool(names & {"w", "omega"})
 
 
 def _seems_primal(passage: Passage) -> bool:
@@ -132,7 +156,14 @@ def _primal(sheet: AnswerSheet, passage: Passage, against: Formulation) -> Prima
     first = outcomes[0]
     # The prose may go on to the multipliers' signs, which are no part of the primal.
     alike = (one for one in outcomes if one and one.alignment.same_variables)
-    return next((one for one in alike if not one.borrowed and _only_adds_signs(first, one)), first)
+    return next(
+        (
+            one
+            for one in alike
+            if not (one.borrowed or one.is_mended) and _only_adds_signs(first, one)
+        ),
+        first,
+    )
 
 
 def _is_unsupported_objective(error: ReadingError | InputError, passage: Passage) -> bool:
@@ -152,32 +183,33 @@ def _only_adds_signs(longer: Primal | None, shorter: Primal) -> bool:
 
 def _read(sheet: AnswerSheet, reading: PrimalReading, against: Formulation) -> Primal | None:
     passage = reading.passage
-    formulation = _without_repeats(_like(_formulation(sheet, passage), against))
+    formulation = _without_repeats(_formulation(sheet, passage, against))
     problem = smooth(formulation)
     is_learning = against.problem.of_kind(Kind.FEATURES, Kind.KERNEL)
     if not (_is_primal(problem) if is_learning else _is_in_letters_of(problem, against.problem)):
         return None
     own = (s for s in passage.own if s not in reading.borrowed and not _is_apart(s, passage))
-    held = {id(statement) for statement in (passage.objective, *own)}
-    places = frozenset(place for place, s in enumerate(sheet.statements) if id(s) in held)
+    held = {(type(statement), statement.at) for statement in (passage.objective, *own)}
+    places = frozenset(place for place, s in enumerate(sheet.statements) if (type(s), s.at) in held)
     if problem.of_kind(Kind.KERNEL) and not problem.of_kind(Kind.FEATURES):
         against = representer_form(against, "beta") or against
     alignment = alignment_of(problem, smooth(against))
     recast = not _has_idle_variable(problem) and have_one_dual(formulation, against, alignment)
     at, borrowed = passage.objective.at, bool(reading.borrowed)
-    return Primal(formulation, alignment, recast, at, places, borrowed)
+    return Primal(formulation, alignment, recast, at, places, borrowed, reading.is_mended)
 
 
-def _formulation(sheet: AnswerSheet, passage: Passage) -> Formulation:
+def _formulation(sheet: AnswerSheet, passage: Passage, against: Formulation) -> Formulation:
     """Sums to n in one place and to m in another are forgiven, as a slip of the pen."""
-    outline = outline_of(passage, sheet.spelling)
-    read = partial(formulation_of, sheet.source, passage, spelling=sheet.spelling, plain=True)
+    outline = without_inverses(outline_of(passage, sheet.spelling))
+    plain = has_examples(against.problem)
+    read = partial(formulation_of, sheet.source, passage, spelling=sheet.spelling, plain=plain)
     try:
-        return first_that_fits((outline, outline.without_limits()), read)
+        return _like(first_that_fits((outline, outline.without_limits()), read), against)
     except ReadingError as error:
         if passage.near and error.at < passage.goal.at:  # in an earlier line, on another matter
             with suppress(ReadingError):
-                return _formulation(sheet, replace(passage, near=[]))
+                return _formulation(sheet, replace(passage, near=[]), against)
         raise
 
 

@@ -16,6 +16,7 @@ from svmopt._notation.syntax.layout import (
     Superscript,
     base_text,
     has_subscript,
+    is_symbol,
     scripts_of,
     text_of,
 )
@@ -34,9 +35,17 @@ MACROS = r"""
 \def\part{\partial} \def\infin{\infty} \def\exist{\exists} \def\isin{\in} \def\&{\text{ and }}
 \def\rarr{\to} \def\Rarr{\Rightarrow} \def\rArr{\Rightarrow} \def\Lrarr{\iff} \def\lrArr{\iff}
 \def\lang{\langle} \def\rang{\rangle} \def\centerdot{\cdot} \def\displaylines#1{#1}
-\def\eqalign#1{#1}
+\def\eqalign#1{#1} \def\leftrightarrows{\iff} \def\rightleftarrows{\iff} \def\lrarr{\iff}
+\def\Downarrow{\Rightarrow} \def\bigtriangledown{\nabla} \def\triangledown{\nabla} \def\>{\,}
+\def\rightleftharpoons{\iff} \def\Harr{\iff} \def\harr{\iff} \def\rightrightarrows{\to}
 """
+_UNDER_GOAL = r"(?:\\[a-z]+\{)?(?:\\alpha|\\lambda)\}?"
 _RESPELLED: Respellings = {
+    re.compile(r"\\\|\\\||\|\\!\|"): lambda _: "||",
+    re.compile(r"(?<=\\left)\\\(|(?<=\\right)\\\)"): lambda m: m[0][1],
+    re.compile(rf"(?<=m(?:in|ax))\s*\{{({_UNDER_GOAL})\}}(?=\s*[\\(])"): lambda m: f"_{{{m[1]}}}",
+    re.compile(r"(?<=\\sum_\{\w=)0(?=\}\^(\{\w\}|\w))"): lambda _: "1",
+    re.compile(r"_\\limits"): lambda _: "_",
     re.compile(r"[kK]\(\s*\\cdot\s*,"): lambda _: r"\phi(",
     re.compile(r"_\{\s*\\geq?\s*0\s*\}"): lambda _: "_+",
     re.compile(r"(?<=[A-Za-z])\^\}"): lambda _: "}^",
@@ -49,7 +58,7 @@ _SPACES = frozenset("HX")
 
 
 def standard_markup(fragments: Sequence[Fragment]) -> list[Fragment]:
-    """Respell what does not parse: K(·, x), ℝ_{≥0}, {w^}T, and a macro that names a function."""
+    """Respell what does not parse, such as K(·, x) and {w^}T, and a sum from 0 to n."""
     return [one if one.kind == "prose" else rewritten(one, _RESPELLED) for one in fragments]
 
 
@@ -69,10 +78,23 @@ def scanned(text: str, at: int) -> tuple[Lexeme, ...]:
 
 def standard(stated: Sequence[Statement]) -> list[Statement]:
     found = [replace(statement, node=_standard(statement.node)) for statement in stated]
+    indexed = {base_text(part) for one in found for part in one.node.walk() if scripts_of(part)}
+    if "y" in indexed and "t" not in indexed:
+        found = [replace(statement, node=_apart_from_labels(statement.node)) for statement in found]
     for place, (goal, objective) in enumerate(pairwise(found), 1):
         if isinstance(goal, Goal):
             found[place] = _without_equals_sign(objective)
     return [one for statement in found for one in _for_each_sign(statement)]
+
+
+def _apart_from_labels(node: Parsed) -> Parsed:
+    """Beside the labels y_i, the y of `y(x) = …` is a function, and is called h."""
+    match node:
+        case Chain(["=", *_], [Product([Identifier("y") as y, Bracketed("()", [x]) as at]), *rest]):
+            if is_symbol(x):
+                head = Product[Parsed]((Identifier("h").placed(y), at)).placed(y)
+                return replace(node, sides=(head, *rest))
+    return node
 
 
 def _for_each_sign(statement: Statement) -> list[Statement]:

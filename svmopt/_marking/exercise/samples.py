@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from svmopt._algebra import Formulation, Kind, Task
 from svmopt._errors import UnsupportedError
+from svmopt._marking.theory import has_examples
 
 MAX_POINTS = 12
 MAX_FEATURES = 4
@@ -30,6 +31,10 @@ def obstacle(formulation: Formulation) -> UnsupportedError | None:
     problem = formulation.problem
     if not problem.of_kind(Kind.FEATURES, Kind.KERNEL):
         return UnsupportedError("This problem has no points x_i.")
+    if not has_examples(problem):
+        return UnsupportedError(
+            "Numbers by hand are checked only for a linear or quadratic problem over the samples."
+        )
     for symbol in problem.symbols:
         if symbol.kind not in (*_GIVEN, Kind.LABEL, Kind.TARGET):
             what = "several classes" if symbol.kind is Kind.CLASSES else f"the data {symbol.name}"

@@ -43,6 +43,18 @@ def in_case(theory: Theory, conditions: tuple[StatedRelation, ...]) -> Facts:
     return facts
 
 
+def excludes(
+    theory: Theory, conditions: Sequence[StatedRelation], others: Sequence[StatedRelation]
+) -> bool:
+    """Whether it is proved that no sample meets both the conditions and the others."""
+    facts = in_case(theory, tuple(map(at_this_sample, conditions)))
+    return any(
+        facts.is_nonnegative(-room(one.constraint) * sign, strict=not one.strict)
+        for one in map(at_this_sample, others)
+        for sign in ((1, -1) if one.constraint.relation == "=" else (1,))
+    )
+
+
 def of_class(theory: Theory, conditions: Sequence[StatedRelation]) -> Expr:
     """1 at a sample whose label meets a condition such as y_i = +1, and else 0."""
     for label in (atom(symbol, THIS) for symbol in theory.problem.of_kind(Kind.LABEL)):

@@ -9,7 +9,7 @@ from itertools import islice
 import sympy
 
 from svmopt._algebra import ZERO, Constraint, Expr, Formulation, Problem, Sense, Symbol, entry
-from svmopt._duality import Dual, arranged, variables_in
+from svmopt._duality import arranged, variables_in
 from svmopt._errors import InputError
 from svmopt._marking.evidence.counterexample import (
     Counterexample,
@@ -25,7 +25,7 @@ from svmopt._marking.judges.linking import Links, Signs, fitting_value, guesses
 from svmopt._marking.proof.equivalence import alignment_of, smooth
 from svmopt._marking.proof.ideal import monomials
 from svmopt._marking.proof.projection import projected
-from svmopt._marking.proof.rewriting import ratio, room
+from svmopt._marking.proof.rewriting import ratio, room, unscaled
 from svmopt._marking.theory import Theory
 from svmopt._notation.writing import show
 
@@ -94,8 +94,12 @@ def judge_dual(theory: Theory, claim: DualClaim) -> Judgement:
             return Judgement(
                 True, "The multipliers are rescaled here." * is_rescaled, theory=linked
             )
-    if new_symbols and not claim.strict and _is_derived_dual(theory, claim):
-        return Judgement(True, "Its variables are not defined; it is the dual in other letters.")
+    # The multipliers of the student's own Lagrangian may not change places.
+    may_differ = not set(claim.variables) <= {link.symbol for link in theory.links}
+    is_whole = may_differ and not (claim.strict or claim.objective.free)
+    if is_whole and is_derived_dual(theory, claim.problem):
+        note = "Its variables are not defined; it is the dual in other letters."
+        return Judgement(True, note * bool(new_symbols))
     tried += guesses(theory, new_symbols, claim.signs)
     usual = next((links for links in tried if len(links) == len(new_symbols)), None)
     odd = [symbol.name for symbol in new_symbols if symbol.name[0].isupper()]
@@ -141,13 +145,12 @@ def _is_right(theory: Theory, claim: DualClaim) -> bool:
     return any(one and one.is_none for one in (difference(other, claim) for other in theories))
 
 
-def _is_derived_dual(theory: Theory, claim: DualClaim) -> bool:
-    """Whether it is, letter for letter, the dual that svmopt derives, with its new variables."""
-    derived = theory.derivation.dual
-    if isinstance(derived, Dual) and not claim.objective.free:
-        with suppress(InputError):
-            found = alignment_of(smooth(Formulation(claim.problem)), derived.problem)
-            return found.equivalent and found.scale == 1 and not found.parameters
+def is_derived_dual(theory: Theory, stated: Problem) -> bool:
+    """Whether it is, up to letters, the dual or the compact dual that svmopt derives."""
+    with suppress(InputError):
+        own = smooth(Formulation(stated.map(unscaled)))
+        found = (alignment_of(own, dual) for dual in theory.duals)
+        return any(one.equivalent and one.scale == 1 and not one.parameters for one in found)
     return False
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from svmopt._algebra import Constraint, Expr, Kind, total
-from svmopt._duality import Pairing, holding, variables_in
+from svmopt._algebra import Constraint, Expr, Kind, substitute, total
+from svmopt._duality import Pairing, holding
 from svmopt._marking.evidence.counterexample import StatedRelation, failure
 from svmopt._marking.evidence.points import random_points
 from svmopt._marking.judges import slips
@@ -11,6 +11,7 @@ from svmopt._marking.judges.judgement import Judgement, Refutation
 from svmopt._marking.judges.linking import Signs, by_lagrangian
 from svmopt._marking.proof.facts import Facts
 from svmopt._marking.proof.ideal import monomials
+from svmopt._marking.proof.rewriting import has_moving_maximum
 from svmopt._marking.theory import Theory
 
 SIDES = ("your expression", "the Lagrangian")
@@ -38,7 +39,7 @@ def looks_like_lagrangian(theory: Theory, expr: Expr) -> bool:
 def judge_lagrangian(theory: Theory, claim: LagrangianClaim) -> Judgement:
     """The judgement has no theory if the multipliers could not be paired with constraints."""
     written, whole = claim.written, summed_up(claim.written)
-    is_smooth = not any(map(variables_in, whole.parts[1:]))
+    is_smooth = not has_moving_maximum(whole)
     links = by_lagrangian(theory, whole, claim.signs) if is_smooth else None
     if links is None or theory.foreign(whole):
         return Judgement(False, "Its terms could not be paired with the constraints.")
@@ -49,10 +50,11 @@ def judge_lagrangian(theory: Theory, claim: LagrangianClaim) -> Judgement:
     expected = own.in_own_multipliers(theory.objective + total(pairing.term for pairing in kept))
     spare = {p.multiplier for p in theory.pairings} & theory.optional - used
     theory = replace(theory, dropped=theory.dropped | spare)
-    if is_same(theory, written, expected):
+    introduced = theory.derivation.epigraph.introduced
+    arguments = [new for new in introduced if not new.value.has(Kind.MAXIMUM)]  # of atoms
+    if any(is_same(theory, written, one) for one in (expected, substitute(expected, *arguments))):
         note = "A bound has no multiplier, so L must be minimised within that bound."
         return Judgement(True, note if omitted_bounds(theory) else "", theory=theory)
-    introduced = theory.derivation.epigraph.introduced
     hinges = [new.symbol for new in introduced if new.value.has(Kind.MAXIMUM) and new.indices]
     if hinges and written == expected - holding(expected, *hinges):
         note = "This is the Lagrangian only where the multipliers are in their box."

@@ -23,7 +23,7 @@ from svmopt._duality import Pairing, holding, is_margin, variables_in
 from svmopt._marking.evidence.counterexample import StatedRelation
 from svmopt._marking.judges.cases import at_this_sample, in_case
 from svmopt._marking.proof.ideal import THIS
-from svmopt._marking.proof.rewriting import ratio
+from svmopt._marking.proof.rewriting import is_maximum, ratio
 from svmopt._marking.theory import Theory
 
 
@@ -61,7 +61,7 @@ class MarginSample:
 
     def _extremes(self, expr: Expr) -> Iterator[Definition]:
         """max_{i: y_i = −1} wᵀx_i is reached on the margin, where both classes have a sample."""
-        for symbol in (s for s in expr.symbols if s.kind is Kind.MAXIMUM and not s.axes):
+        for symbol in (s for s in expr.symbols if is_maximum(s) and not s.axes):
             factor = product([next(f for t in expr.terms for f in t.factors if f.symbol == symbol)])
             (value, over, where), *others = branches_of(factor.terms[0].factors[0])
             if others or len(over) != 1 or where == ONE:

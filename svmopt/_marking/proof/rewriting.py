@@ -1,6 +1,7 @@
 """Rewritings that keep an expression's meaning, and make equal things look equal."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import sympy
 
@@ -10,8 +11,10 @@ from svmopt._algebra import (
     Counterpart,
     Expr,
     Factor,
+    Kind,
     Symbol,
     absolute,
+    atoms,
     branches_of,
     map_factors,
     product,
@@ -38,11 +41,36 @@ def with_symbols(expr: Expr, symbols: Mapping[Symbol, Symbol]) -> Expr:
     return translated(expr, {old: Counterpart(new) for old, new in symbols.items()})
 
 
+def is_maximum(symbol: Symbol) -> bool:
+    """An atom such as a norm has branches too."""
+    return bool(symbol.branches) and symbol.function is None
+
+
+def has_moving_maximum(expr: Expr) -> bool:
+    """Whether a variable stands inside a maximum, where the expression has no derivative."""
+    maxima = filter(is_maximum, expr.symbols)
+    return any(branch.value.has(Kind.VARIABLE) for one in maxima for branch in one.branches)
+
+
+def unscaled(expr: Expr) -> Expr:
+    """Write an atom with a fixed scale s, such as u log(u/s), as s times the plain one at u/s."""
+
+    def plain(factor: Factor) -> Expr:
+        function = factor.symbol.function
+        call = atoms.Call.of(factor) if function and function.has_scale else None
+        if call is None or not (scale := call.scale.scalar) or len(call.arguments) > 1:
+            return product([factor])
+        inside = replace(call.at([call.u / scale]), scale=ONE)
+        return (inside.value * scale) ** factor.power
+
+    return total(map_factors(t, plain) for t in expr.terms) if len(expr.parts) > 1 else expr
+
+
 def with_absolutes(expr: Expr) -> Expr:
     """Write max(u, v) as (u + v + |u − v|)/2, with the first coefficient inside the bars 1."""
 
     def centred(factor: Factor) -> Expr:
-        branches = branches_of(factor) if factor.symbol.branches else ()
+        branches = branches_of(factor) if is_maximum(factor.symbol) else ()
         if len(branches) != 2 or any(b.over or b.where != ONE for b in branches):
             return product([factor])
         first, second = (branch.value for branch in branches)
@@ -56,7 +84,7 @@ def without_maxima(nonnegative: Expr) -> list[Expr]:
     """r − c·max(u, v) ≥ 0 says that r − cu ≥ 0 and r − cv ≥ 0."""
     for term in nonnegative.terms:
         lone = not term.bound and [factor.power for factor in term.factors] == [1]
-        if lone and term.factors[0].symbol.branches and term.coefficient.is_negative:
+        if lone and is_maximum(term.factors[0].symbol) and term.coefficient.is_negative:
             rest = nonnegative - Expr([term])
             return [
                 part

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
+from math import inf
 
 from svmopt._algebra import Formulation
 from svmopt._duality import derive
 from svmopt._errors import InputError
 from svmopt._marking.claims import idioms
 from svmopt._marking.claims.context import Context
+from svmopt._marking.claims.formulas import Formula
 from svmopt._marking.claims.notation import Notation
 from svmopt._marking.claims.primals import Primal, UnreadPrimal
 from svmopt._marking.claims.quoting import quoted
@@ -17,15 +20,16 @@ from svmopt._marking.judges.judgement import Judgement
 from svmopt._marking.judges.primal import judge_primal, remarks
 from svmopt._marking.search.finding import Finding
 from svmopt._marking.search.values import names_lagrangian
-from svmopt._marking.search.walk import Walk
+from svmopt._marking.search.walk import Walk, first_lagrangian
 from svmopt._marking.search.working import Working
 from svmopt._marking.theory import Theory
-from svmopt._notation.meaning.tree import Listing
+from svmopt._notation.meaning.tree import Listing, name_of
 
 _MAX_PRIMALS_TRIED = 3
 _FARTHEST_SLIP = 6  # the distance of an alignment
 _DEPENDS = "This seems wrong, but depends on the primal, which is undecided."
 _LATER = "This primal comes after a Lagrangian, so it may be another exercise's."
+_UNUSED = "This is not the primal that was set, though the Lagrangian after it is right for that."
 _ANOTHER = "It derives another formulation than the one that was set."
 
 
@@ -39,7 +43,11 @@ class PrimalChoice:
     def judged(self) -> Working:
         if right := [primal for primal in self.stated if primal.is_right]:
             return self._from_right(right)
-        nearest = min(self.stated, key=lambda primal: primal.alignment.distance, default=None)
+        plain = in_letters(self.against, self.context.names)
+        if lagrangian := first_lagrangian(self._start(plain)):
+            return self._from_lagrangian(plain, lagrangian)
+        kept = [primal for primal in self.stated if not self._is_superseded(primal)]
+        nearest = min(kept, key=lambda primal: primal.alignment.distance, default=None)
         doubts = [one for one in self.unread if one.constrained or not self.stated]
         if nearest is None or (doubts and not nearest.alignment.same_variables):
             return self._without_primal(doubts)
@@ -54,6 +62,35 @@ class PrimalChoice:
         earlier = (f for f in self.context.formulas if f.at < nearest.at and f.relations)
         if any("y" in f.node.names() and names_lagrangian(working, f) for f in earlier):
             working.findings = [finding.softened(_LATER) for finding in working.findings]
+        return working
+
+    def _is_superseded(self, primal: Primal) -> bool:
+        """Whether another primal comes before any multiplier, as after the one a question cites."""
+        priced = (f.at for f in self.context.formulas if f.node.names() & {"alpha", "mu", "L"})
+        end = next((at for at in priced if at > primal.at), inf)
+        others: list[Primal | UnreadPrimal] = [*self.stated, *self.unread]
+        return any(one.constrained and primal.at < one.at < end for one in others)
+
+    def _from_lagrangian(self, plain: Formulation, lagrangian: Formula) -> Working:
+        """A right Lagrangian shows which problem is meant. Only the primal before it is its own."""
+        context = self.context
+        since = context.end_of_other_problem(lagrangian)
+        stated: list[Primal | UnreadPrimal] = [*self.stated, *self.unread]
+        before = [one for one in stated if since <= one.at < lagrangian.at]
+        constrained = [one for one in before if one.constrained]
+        own = max(constrained or before, key=lambda one: one.at, default=None)
+        section = (f for f in context.formulas if context.section(f) == context.section(lagrangian))
+        start = max(since, next(section).at) if own is None else own.at
+        opening = next(f.place for f in context.formulas if f.at >= start)
+        if not isinstance(own, Primal):
+            working = self._walked(plain, [], opening)
+            working.findings[:0] = [_unread(own)] if own else []
+            return working
+        is_near = own.alignment.same_variables and not context.is_parted(own.at, lagrangian.at)
+        if is_near or context.sheet.marker(own.at):
+            return self._from_wrong(own)
+        working = self._walked(plain, [], max(own.places) + 1)
+        working.findings.insert(0, self._finding(own).softened(_UNUSED))
         return working
 
     def _is_apart(self, primal: Primal, at: int) -> bool:
@@ -74,17 +111,24 @@ class PrimalChoice:
         return Finding("primal", primal.at, judge_primal(primal, self.context.names), quote, whole)
 
     def _from_right(self, right: list[Primal]) -> Working:
-        """Of several forms of the problem, the derivation most likely goes on from the last."""
+        """Of several forms of the problem, the derivation most likely follows one closely."""
         tried = []
-        distinct = {primal.formulation.problem: primal for primal in right}
-        for primal in list(distinct.values())[::-1][:_MAX_PRIMALS_TRIED]:
+        named = [f.at for f in self.context.formulas if name_of(f.sides[0]) == "L" and f.relations]
+
+        def nearness(primal: Primal) -> float:
+            return -min((at - primal.at for at in named if at > primal.at), default=inf)
+
+        distinct = {primal.formulation.problem: primal for primal in sorted(right, key=nearness)}
+        for primal in sorted(distinct.values(), key=nearness)[::-1][:_MAX_PRIMALS_TRIED]:
             working = self._walked(primal.formulation, right)
             working.findings.insert(0, self._finding(primal))
             notes = ["A constraint is taken from elsewhere in the text."] * primal.borrowed
+            notes += ["A symbol lacks its index; it is read as meant."] * primal.is_mended
             notes += remarks(primal, self.against.problem)
             working.notes += [(primal.at, text) for text in notes]
             tried.append(working)
-            if _is_flawless(working):
+            proved = {f.step for f in working.findings if f.is_right and not f.supports}
+            if _is_flawless(working) or proved >= {"lagrangian", "dual"}:
                 break
         later = (p for p in self.stated if p.at > right[0].at and not p.is_right)
         misstated = next((primal for primal in later if primal.alignment.same_variables), None)
@@ -132,8 +176,7 @@ class PrimalChoice:
         if not unread:
             return working
         fault = max(unread, key=lambda one: (one.constrained, one.at))
-        judgement = Judgement(False, f"The primal could not be read. {fault.reason}")
-        return _beginning_with(Finding("primal", fault.at, judgement), working)
+        return _beginning_with(_unread(fault), working)
 
     def _start(self, formulation: Formulation) -> Working:
         theory = Theory.of(derive(formulation), self.context.names)
@@ -142,13 +185,19 @@ class PrimalChoice:
             self.context, Notation(theory.derivation, theory.symbols, self.context), theory
         )
 
-    def _walked(self, formulation: Formulation, ours: Sequence[Primal]) -> Working:
-        """A Lagrangian may leave bounds out, unless what follows uses their multipliers."""
+    def _walked(
+        self, formulation: Formulation, ours: Sequence[Primal], opening: int | None = None
+    ) -> Working:
+        """From each of `ours` on, or else from the place `opening`.
+
+        A Lagrangian may leave bounds out, unless what follows uses their multipliers.
+        """
         start = self._start(formulation)
         others = [
             p for p in self.stated if p not in ours and not (ours and p.alignment.is_near_miss)
         ]
         turns = {min(p.places): p not in others for p in self.stated}
+        turns |= {} if opening is None else {opening: True}
         places = {place for primal in self.stated for place in primal.places}
         states = []
         for other in {primal.formulation.problem: primal for primal in others}.values():
@@ -161,14 +210,23 @@ class PrimalChoice:
             for p in ours
         )
 
+        runs = groupby(sorted(turns), turns.__getitem__)
+        borders = [self.context.sheet.statements[next(run)].at for _, run in runs][1:]
+
         def walked(partial: bool) -> Working:
             working = Working(self.context, start.notation, start.theory, partial, is_mapped)
+            working.borders = borders
             Walk(working, turns, places, states).run()
             return working
 
         lenient = walked(partial=True)
         is_named = lenient.omitted - {pairing.multiplier for pairing in lenient.theory.unlinked}
         return walked(partial=False) if is_named else lenient
+
+
+def _unread(primal: UnreadPrimal) -> Finding:
+    reason = f"The primal could not be read. {primal.reason}"
+    return Finding("primal", primal.at, Judgement(False, reason))
 
 
 def _is_flawless(working: Working) -> bool:

@@ -5,20 +5,34 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from svmopt._marking.claims.formulas import Formula
+from svmopt._marking.claims.primals import stated_problems
+from svmopt._marking.judges.dual import is_derived_dual
 from svmopt._marking.judges.judgement import Judgement
 from svmopt._marking.proof.facts import Facts
 from svmopt._marking.proof.ideal import monomials
 from svmopt._marking.proof.rewriting import standardised
+from svmopt._marking.search.asides import is_priced
 from svmopt._marking.search.finding import Finding
+from svmopt._marking.search.unread import likely_step
 from svmopt._marking.search.working import Working
+from svmopt._marking.theory import has_examples
 from svmopt._notation.meaning import tree
+from svmopt._notation.syntax.nodes import relations_of
 
 _SYSTEM = re.compile(r"\\begin\{[bp]matrix\}[^$]{0,80}&|\[\s*\\begin\{(array|matrix)")
+_UNTRIED = "This could not be proved, and no numbers are tried for a problem of this kind."
+_ALL_SAMPLES = "This is false if its set holds all samples. Write the set as a condition."
+_UNPAIRED = "A delimiter here has no partner."
 _UNCONFIRMED = "This is right but for a letter or an index, and no other line shows what is meant."
 
 
 def close(working: Working, require: Collection[str]) -> None:
     working.findings = [_confirmed(working, finding) for finding in working.findings]
+    is_tried = has_examples(working.theory.derivation.formulation.problem)
+    if not is_tried or any(_has_inverse(formula) for formula in working.context.formulas):
+        _credit_derived_duals(working)
+    if not is_tried:
+        _doubt_all_unproved(working)
     drafts = [f for f in working.findings if f.draft and _is_restated(working, f)]
     working.findings = [finding for finding in working.findings if finding not in drafts]
     working.notes += [(draft.at, "This is stated in full only later.") for draft in drafts]
@@ -30,8 +44,21 @@ def close(working: Working, require: Collection[str]) -> None:
     sheet = working.context.sheet
     if sheet.assumed:
         working.notes.append((0, f"The text does not define it, so {sheet.assumed} is assumed."))
-    working.notes += [
-        (at, "A delimiter here is not closed.") for at in sheet.damage if sheet.covers(at)
+    working.notes += [(at, _UNPAIRED) for at in sheet.damage if sheet.covers(at)]
+    subsets = [f for f in working.context.formulas if _has_named_set(f)]
+    guessed = {one.at for f in subsets for one in (f, *working.context.display(f))}
+    working.findings = [
+        f.softened(_ALL_SAMPLES)
+        if f.formula and f.formula.at in guessed and f.step != "recovery"
+        else f
+        for f in working.findings
+    ]
+    damaged = set(map(sheet.line, sheet.damage))
+    working.findings = [
+        f.softened(f"{_UNPAIRED} Without it, the line is false.")
+        if damaged and sheet.line(f.at) in damaged
+        else f
+        for f in working.findings
     ]
     if not duals and not _credit_linear_system(working):
         system = _SYSTEM.search(sheet.source.text)
@@ -71,6 +98,40 @@ def _confirmed(working: Working, finding: Finding) -> Finding:
     if literal and finding.step == "dual" and not finding.supports:
         return literal
     return finding.undecided(_UNCONFIRMED)
+
+
+def _has_named_set(formula: Formula) -> bool:
+    """Whether it runs over `i ∈ P`, which is read as over all samples."""
+    sums = (node for node in formula.node.walk() if isinstance(node, tree.Summation))
+    ranges = (*formula.ranges, *(one for total in sums for one in total.ranges))
+    members = (tree.sides_of(one)[-1] for one in ranges if relations_of(one) == ("in",))
+    return any(isinstance(one, tree.Ref) for one in members)
+
+
+def _has_inverse(formula: Formula) -> bool:
+    powers = (node for node in formula.node.walk() if isinstance(node, tree.Power))
+    return any(tree.integer(power.exponent) == -1 for power in powers)
+
+
+def _credit_derived_duals(working: Working) -> None:
+    """A dual is also read as a whole problem, since only that knows sets and inverses of sums."""
+    sheet, theory = working.context.sheet, working.theory
+    for passage, problem in stated_problems(sheet, theory.derivation.formulation):
+        if passage.objective.at not in working.right_duals() and is_derived_dual(theory, problem):
+            own = range(
+                passage.goal.at, max(one.at for one in (passage.objective, *passage.own)) + 1
+            )
+            working.findings = [finding for finding in working.findings if finding.at not in own]
+            working.left_out = {f: why for f, why in working.left_out.items() if f.at not in own}
+            working.record(Finding("dual", passage.objective.at, Judgement(True)))
+
+
+def _doubt_all_unproved(working: Working) -> None:
+    """Where nothing can be refuted, a false line may also pass for one in other symbols."""
+    found = working.findings
+    working.findings = [f if f.is_right and not f.follows else f.undecided(_UNTRIED) for f in found]
+    for formula in (f for f in working.left_out if f.is_relation and not f.is_declaration):
+        working.doubt(likely_step(working, formula), formula.at, _UNTRIED)
 
 
 def _is_restated(working: Working, draft: Finding) -> bool:
@@ -120,7 +181,9 @@ def _note_missing_slackness(working: Working) -> None:
 def _possible_steps(working: Working) -> Iterator[Formula]:
     """The long formulas that were not marked. While there are any, no step is missing."""
     marked = {finding.at for finding in working.findings}
-    for formula in reversed(working.context.formulas):
+    start = min((f.at for f in working.findings if f.step == "lagrangian"), default=0)
+    later = (f for f in reversed(working.context.formulas) if f.at > start)
+    for formula in (f for f in later if is_priced(working, f)):
         nodes = list(formula.node.walk())
         is_long = sum(isinstance(node, tree.Ref | tree.Call) for node in nodes) > 5
         goals = working.context.goals(formula)

@@ -5,18 +5,20 @@ from dataclasses import replace
 from svmopt._algebra import ONE, ZERO, Constraint, Expr, Name, Symbol, atom, derivative, total
 from svmopt._duality import variables_in
 from svmopt._marking.claims.formulas import Formula
+from svmopt._marking.claims.mending import swapped
 from svmopt._marking.evidence.counterexample import StatedRelation
 from svmopt._marking.judges import linking
 from svmopt._marking.judges.judgement import Judgement
 from svmopt._marking.judges.relation import RelationClaim, judge_relation
 from svmopt._marking.judges.slips import Slip
 from svmopt._marking.judges.value import DerivativeClaim, judge_derivative
-from svmopt._marking.proof.rewriting import ratio, standardised
+from svmopt._marking.proof.rewriting import has_moving_maximum, ratio, standardised
 from svmopt._marking.search.finding import Finding
 from svmopt._marking.search.relations import examine_relation
 from svmopt._marking.search.working import UndefinedError, Working, unmarked
 from svmopt._marking.theory import Theory
 from svmopt._notation.meaning import tree
+from svmopt._notation.meaning.conventions import SIZES
 from svmopt._notation.meaning.tree import Meaning, Ref, name_of, unwrapped
 from svmopt._notation.syntax.nodes import Add, Negative, Number, Product, is_number
 from svmopt._notation.tex.source import ReadingError
@@ -162,12 +164,15 @@ def _evaluated(working: Working, formula: Formula, node: Meaning) -> Expr:
         case Add() | Negative():
             terms = (_evaluated(working, formula, term) for term in node.children)
             return total(map(standardised, terms)) * (1 if isinstance(node, Add) else -1)
-        case Product([*factors, tree.Derivative() as last]):
-            scale = working.value(
-                replace(node, factors=tuple(tree.without_times(factors))), formula
-            )
-            if scale.scalar is not None:
-                return scale * _evaluated(working, formula, last)
+    inner = [part for part in node.walk() if isinstance(part, tree.Derivative)]
+    around = swapped(node, inner[0], Number("1"))
+    is_factor = not any(isinstance(part, Add | tree.Power) for part in around.walk())
+    if len(inner) == 1 and is_factor and not around.names() & working.notation.variables:
+        # Sums and factors without a variable may be taken inside the derivative.
+        whole = swapped(node, inner[0], tree.Paren(inner[0].function))
+        for below in inner[0].variables[:1]:
+            if slope := _slope(working, working.theory, formula, whole, below):
+                return slope[1]
     raise ReadingError("Take the derivatives that stand inside this formula.", node.at)
 
 
@@ -185,17 +190,9 @@ def _slope(
     if [factor.power for factor in factors] != [1]:
         return None
     symbol, indices, _ = factors[0]
-    if (
-        label
-        and not is_lagrangian
-        and (
-            working.lagrangian is not None
-            or not formula.node.names()
-            - working.notation.names
-            - {label}
-            - working.context.sheet.spelling.indices
-        )
-    ):
+    known = {label, *working.notation.names, *working.context.sheet.spelling.indices, *SIZES}
+    is_unpriced = formula.node.names() <= known
+    if label and not is_lagrangian and (working.lagrangian is not None or is_unpriced):
         return None
     value = (working.lagrangian or theory.lagrangian) if label else working.value(function, formula)
     if symbol not in value.symbols and (unknown := theory.unknown(value)) and not label:
@@ -214,7 +211,7 @@ def _slope(
     for new in theory.derivation.epigraph.introduced:
         if not symbol.axes and new.value == atom(symbol) ** 2:
             symbol, chain_rule = new.symbol, atom(symbol) * 2
-    if symbol not in theory.variables or any(map(variables_in, value.parts[1:])):
+    if symbol not in theory.variables or has_moving_maximum(value):
         return None
     return symbol, derivative(value, symbol, indices) * chain_rule
 

@@ -20,9 +20,10 @@ from svmopt._marking.judges.relation import holds
 from svmopt._marking.judges.saddle import judge_variables
 from svmopt._marking.search.derivatives import as_derivative, slopes
 from svmopt._marking.search.finding import Finding
-from svmopt._marking.search.unread import is_numbered
+from svmopt._marking.search.unread import is_numbered, is_on_two_multipliers
 from svmopt._marking.search.values import names_lagrangian, value_sides
 from svmopt._marking.search.working import Working
+from svmopt._marking.theory import Theory
 from svmopt._notation.meaning.tree import (
     Call,
     Cases,
@@ -153,6 +154,8 @@ def gathered(working: Working, formula: Formula, objective: Expr, goal: Announce
         if other.is_declaration or working.notation.abbreviations.defines(other):
             continue
         is_beside = other in context.display(formula) or (other, True) in listed
+        if not is_beside and is_on_two_multipliers(working, other):
+            break
         try:
             made = _constraints(working, dual, other)
         except ReadingError as error:
@@ -332,7 +335,9 @@ def _step(working: Working, dual: StatedDual) -> str:
     """The Wolfe dual keeps primal variables that could go, in L itself or under that name."""
     theory = working.theory
     reduced = theory.derivation.dual
-    staying = reduced.problem.variables if isinstance(reduced, Dual) else theory.variables
+    staying = theory.variables
+    if isinstance(reduced, Dual) and reduced.is_quadratic:
+        staying = reduced.problem.variables
     variables = variables_in(dual.objective)
     kept = set(variables) & set(theory.variables) - set(staying)
     is_mixed = any(0 < term.degree(kept) < term.degree(variables) for term in dual.objective.terms)
@@ -374,9 +379,12 @@ def settle(working: Working, dual: StatedDual) -> None:
         if is_restated and not dual.own:
             return  # the objective once more
         finding = _with_earlier_lines(working, dual, replace(finding, draft=True))
-    is_unsigned = found and not (found.objective or found.extra) and _lacks_sign(working, dual)
-    if is_unsigned and context.has_foreign_prose:
+    is_lacking = found and not (found.objective or found.extra)
+    unsigned = _unsigned(working, dual, theory) if is_lacking else []
+    if unsigned and context.has_foreign_prose:
         finding = finding.softened("A sign condition is missing, unless it is given in words.")
+    elif unsigned and all(context.sign(name, formula.at) for name in unsigned):
+        finding = finding.softened("A sign condition is stated only for another problem.")
     if is_restated and not finding.is_right and context.stance(formula) in ("denied", "absent"):
         finding = finding.softened("This is not the dual, but may be that of another problem.")
     if finding.is_right:
@@ -442,17 +450,16 @@ def _with_earlier_lines(working: Working, dual: StatedDual, finding: Finding) ->
     if again.is_right and (is_open or working.theory.has_inequalities):
         working.notes.append((finding.at, "Constraints are taken from the lines before."))
         return again
-    if is_open and (cites or working.context.sheet.attachment or not _lacks_sign(working, dual)):
+    unsigned = _unsigned(working, dual, working.theory)
+    if is_open and (cites or working.context.sheet.attachment or not unsigned):
         return finding.undecided("Its constraints are not all stated with it. Write them out.")
     return finding
 
 
-def _lacks_sign(working: Working, dual: StatedDual) -> bool:
-    """Whether a multiplier of its objective needs a sign, and is given none anywhere."""
-    signed = (
-        v for v in variables_in(dual.objective) if working.theory.wolfe.is_nonnegative(entry(v))
-    )
-    return any(working.context.sign(one.name, dual.formula.at) is None for one in signed)
+def _unsigned(working: Working, dual: StatedDual, theory: Theory) -> list[str]:
+    """The multipliers of its objective that need a sign, and are given none for this problem."""
+    signed = (v for v in variables_in(dual.objective) if theory.wolfe.is_nonnegative(entry(v)))
+    return [one.name for one in signed if working.signs(dual.formula.at)(one.name) is None]
 
 
 def settle_last_objective(working: Working) -> None:

@@ -27,6 +27,7 @@ from svmopt._notation.meaning.tree import Meaning, Ref, letter_of, name_of, unwr
 from svmopt._notation.syntax.nodes import Add, Chain, relations_of
 from svmopt._notation.tex.source import ReadingError
 
+_NEW_POINTS = ("u", "z", "x_new", "x_test")
 _WHICH = "This holds only on the margin. Say which samples it is for."
 
 
@@ -188,7 +189,7 @@ def examine_decision(working: Working, formula: Formula) -> bool:
     for fault in faults[:1]:
         working.doubt("recovery", formula.at, f"A side could not be read. {fault.message}")
     for place, (node, value, signed) in enumerate(scores):
-        if theory.has_multipliers(value):
+        if any(theory.has_multipliers(one) for _, one, _ in scores[: place + 1]):
             may_scale = theory.derivation.formulation.task == "outlier" and not place
             claim = DecisionClaim(
                 value, scores[place - 1][1] if place else expected, signed, may_scale
@@ -237,9 +238,11 @@ def _examine_score(
 
 
 def _at_x(working: Working, sides: tuple[Meaning, ...]) -> list[Meaning]:
-    """With x for another letter that a function or the kernel is evaluated at."""
+    """With x for another letter that a function, the kernel or a product is evaluated at."""
     calls = (node for node in tree.walk_all(sides) if isinstance(node, tree.Call))
     letters = {letter_of(argument) for call in calls for argument in call.arguments} - {""}
+    names = {name for side in sides for name in side.names()}
+    letters |= names & set(_NEW_POINTS) if {"b", "x", "y"} <= names else set()
     letters = {
         one
         for one in letters

@@ -11,12 +11,13 @@ from svmopt._marking.claims import idioms
 from svmopt._marking.claims.formulas import Formula
 from svmopt._marking.evidence.counterexample import StatedRelation
 from svmopt._marking.judges import linking, shapes
-from svmopt._marking.judges.cases import at_this_sample, can_hold
+from svmopt._marking.judges.cases import at_this_sample, can_hold, excludes
 from svmopt._marking.judges.judgement import Judgement
 from svmopt._marking.judges.margins import margins
 from svmopt._marking.judges.relation import RelationClaim, holds, judge_relation
 from svmopt._marking.proof.rewriting import ratio, standardised
 from svmopt._marking.search.finding import Finding
+from svmopt._marking.search.unread import is_numbered
 from svmopt._marking.search.working import UndefinedError, Working
 from svmopt._marking.theory import Theory
 from svmopt._notation.meaning.tree import Cases, Derivative, Meaning
@@ -247,12 +248,17 @@ def _examine_condition(working: Working, formula: Formula, claims: Comparisons) 
         tests
         or not is_read
         or _is_on_margin(working, formula)
+        or is_numbered(working, formula)
         or not _seems_asserted(working, formula)
     ):
         working.left_out[formula] = "names a kind of sample"
     else:
-        general = working.judged(finding, judge_relation, RelationClaim(claims))
-        working.record(general.softened(_NO_CASE))
+
+        def attempt(node: Meaning) -> Finding:
+            meant = working.comparisons(replace(formula, node=node))
+            return working.judged(finding, judge_relation, RelationClaim(meant))
+
+        working.record(working.searched(formula, formula.node, attempt).softened(_NO_CASE))
 
 
 def _is_read(working: Working, formula: Formula) -> bool:
@@ -274,6 +280,9 @@ def _is_unexplained_pair(working: Working, first: Formula, second: Formula) -> b
         return False
     if working.context.stance(second) == "foreign":
         return True
+    is_listed = not working.context.sheet.words(first.place, second.place).strip(" ,，")
+    if is_listed and not working.context.is_supposed(first):
+        return excludes(working.theory, _read(working, first), _read(working, second))
     converse = RelationClaim(_read(working, first), _read(working, second))
     return not judge_relation(working.theory, converse).proved
 
@@ -359,6 +368,15 @@ def _blame(
     variable = shapes.stationary_variable(theory, constraint) if is_priced else None
     is_linear = violation.degree(variables_in(violation)) == 1
     is_bound = is_linear and not violation.degree(theory.variables)
+    if not (is_priced or formula.is_displayed) and working.context.is_supposed(formula):
+        working.left_out[formula] = "is only supposed"
+        return
+    if not is_priced and is_numbered(working, formula):
+        working.left_out[formula] = "is part of an example"
+        return
+    if not is_priced and finding.mend and all(claim.strict for claim in claims):
+        working.left_out[formula] = "names a kind of sample"
+        return
     if stance == "absent" and is_bound and not formula.is_displayed:
         working.left_out[formula] = "is said not to hold, and does not"
         return

@@ -6,6 +6,7 @@ from svmopt._marking.claims.formulas import Formula
 from svmopt._marking.judges.judgement import Judgement
 from svmopt._marking.search.finding import Finding
 from svmopt._marking.search.working import UndefinedError, Working, unmarked
+from svmopt._notation.meaning.reach import free_letters
 from svmopt._notation.meaning.tree import (
     Derivative,
     Infinity,
@@ -13,11 +14,15 @@ from svmopt._notation.meaning.tree import (
     Offset,
     Ref,
     called_functions,
+    indices_of,
     is_builtin,
+    name_of,
 )
+from svmopt._notation.syntax.nodes import Number
 from svmopt._notation.tex.source import ReadingError
 from svmopt._notation.writing import show
 
+_DECIMALS = 2
 _USUAL_MULTIPLIERS = frozenset(("alpha", "lambda", "mu"))
 
 
@@ -28,7 +33,7 @@ def unread(
     is_undefined = isinstance(error, UndefinedError)
     reason = error.message if is_undefined else f"This could not be read. {error.message}"
     finding = Finding(
-        step or _likely_step(working, formula),
+        step or likely_step(working, formula),
         formula.node.at or formula.at,
         Judgement(False, reason),
     )
@@ -43,17 +48,27 @@ def unread(
 
 
 def is_numbered(working: Working, formula: Formula) -> bool:
-    """A worked example numbers its symbols, and an algorithm has old and new ones."""
+    """An example has numbered symbols or computed decimals, an algorithm old and new symbols."""
     bases = _multiplier_letters(working) | {
         Name.of(name).base for name in working.notation.variables
     }
     names = formula.node.names() - working.multiplier_names - working.notation.names
     marks = ("", "*", "hat", "'", "+", "-", "opt")
     uses = (node for node in formula.node.walk() if isinstance(node, Ref) and node.name in bases)
+    numbers = (node.text for node in formula.node.walk() if isinstance(node, Number))
+    if any(len(number.partition(".")[2]) > _DECIMALS for number in numbers):
+        return True
     return any(isinstance(index, Offset) for use in uses for index in use.indices) or any(
         n.base in bases and (n.subscript.isdigit() or n.mark not in marks)
         for n in map(Name.of, names)
     )
+
+
+def is_on_two_multipliers(working: Working, formula: Formula) -> bool:
+    """Whether it has α_i and α_j outside any sum, as a step of SMO has."""
+    uses = (part for part in formula.node.walk() if name_of(part) in working.multiplier_names)
+    letters = {name_of(indices[0]) for use in uses if len(indices := indices_of(use)) == 1}
+    return len(letters & set(free_letters(formula.node))) == 2
 
 
 def _multiplier_letters(working: Working) -> frozenset[str]:
@@ -79,10 +94,11 @@ def _is_ours(working: Working, formula: Formula, step: str) -> bool:
         return bool(primal) or (not formula.fault and len(names) > 1)
     # Before the dual, a step may have a letter or two that nothing defines.
     is_step = formula.is_displayed and len(primal) > 1 and len(strangers - multipliers) <= 2
+    is_step = is_step and bool(primal & {*working.notation.variables, "y", "t"})
     return is_step and (step == "recovery" or not working.has("dual"))
 
 
-def _likely_step(working: Working, formula: Formula) -> str:
+def likely_step(working: Working, formula: Formula) -> str:
     nodes = list(formula.node.walk())
     if any(is_builtin(node, "partial", "nabla") or isinstance(node, Derivative) for node in nodes):
         return "stationarity"

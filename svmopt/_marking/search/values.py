@@ -181,7 +181,7 @@ def _note_unstated_signs(working: Working, at: int) -> None:
 
 def _examine_link(working: Working, formula: Formula, side: Meaning, above: Expr | None) -> Expr:
     def attempt(node: Meaning) -> Finding:
-        written = working.value(node, formula)
+        written = summed_up(working.value(node, formula))
         theory = linking.by_value(working.theory, written, working.signs(side.at))
         if names := theory.unknown(written):
             raise UndefinedError(names, side.at)
@@ -206,6 +206,9 @@ def _examine_link(working: Working, formula: Formula, side: Meaning, above: Expr
     working.adopt(finding.judgement.theory)
     working.record(finding)
     written = working.value(finding.mend.node if finding.mend else side, formula)
+    if written.free:
+        written = summed_up(written)
+        working.notes.append((side.at, "An index is not summed; it is read as meant."))
     if above is not None:
         working.relations.append((Constraint(above, "=", written), finding))
     return written

@@ -10,24 +10,23 @@ from svmopt._marking.claims import idioms
 from svmopt._marking.claims.formulas import Formula
 from svmopt._marking.judges.lagrangian import looks_like_lagrangian
 from svmopt._marking.search import duals, values
+from svmopt._marking.search.asides import close_section, drop_digressions
 from svmopt._marking.search.derivatives import as_derivative, examine_derivative
 from svmopt._marking.search.recovery import examine_decision, examine_scalar, recovered_scalar
 from svmopt._marking.search.relations import examine_relation
-from svmopt._marking.search.unread import is_numbered, unread
+from svmopt._marking.search.unread import is_numbered, is_on_two_multipliers, unread
 from svmopt._marking.search.working import Working
-from svmopt._notation.meaning.reach import free_letters
 from svmopt._notation.meaning.tree import (
     Inner,
+    Listing,
     Summation,
     Transpose,
     called_functions,
-    indices_of,
-    name_of,
 )
 from svmopt._notation.tex.source import ReadingError
 
+_NUMBERED_LINES = 3
 _ELSEWHERE = "belongs to another problem, or comes before this one"
-_ASIDE = "This does not follow, but stands in a part that is mostly about something else."
 
 
 @dataclass(eq=False)
@@ -36,6 +35,7 @@ class Walk:
 
     `stated` are the places of the primals' statements, and `others` a state for each other
     problem. Away from ours, only a Lagrangian or a dual that is plainly ours leads back.
+    `last` is the place last visited, and `numbered` counts the lines on single multipliers.
     """
 
     working: Working
@@ -44,36 +44,59 @@ class Walk:
     others: Sequence[Working]
     used: set[Formula] = field(default_factory=set)
     active: bool = False
+    last: int = -1
+    numbered: int = 0
+    in_example: bool = False
 
     def run(self) -> None:
         working = self.working
         self.active = not any(self.turns.values())
         for _, section in groupby(working.context.formulas, working.context.section):
             formulas, start, is_late = list(section), len(working.findings), working.has("dual")
+            self.in_example = False
             for formula in formulas:
                 self._visit(formula)
-            self._close(formulas, start, is_late)
+            if not any(working.context.sheet.marker(formula.at) for formula in formulas):
+                has_primal = any(self.turns.get(formula.place) for formula in formulas)
+                close_section(working, formulas, start, is_late, has_primal)
         duals.settle_last_objective(working)
+        ours = [place for place, is_ours in self.turns.items() if is_ours and place in self.stated]
+        drop_digressions(working, self.stated, ours)
 
     def _visit(self, formula: Formula) -> None:
         working = self.working
-        self.active = self.turns.get(formula.place, self.active)
+        for place in sorted(one for one in self.turns if self.last < one <= formula.place):
+            self.active = self.turns[place]
+        self.last = formula.place
         if self.turns.get(formula.place) is False:
             working.left_out[formula] = "is another problem"
         if formula.place in self.stated or formula in self.used:
             return
+        is_marked = working.context.sheet.marker(formula.at)
+        if not is_marked and self._is_in_example(formula):
+            if formula.is_relation:
+                working.left_out[formula] = "is part of an example, or of an algorithm"
+            return
         try:
-            if self._is_in_scope(formula) or working.context.sheet.marker(formula.at):
+            if self._is_in_scope(formula) or is_marked:
                 self._examine(formula)
             elif formula.is_displayed and not formula.is_mention:
                 working.left_out[formula] = _ELSEWHERE
         except (ReadingError, InputError) as error:
             unread(working, formula, error)
 
+    def _is_in_example(self, formula: Formula) -> bool:
+        """After the dual, some lines on α₁ and α₂ turn the rest of a section to them, as in SMO."""
+        working = self.working
+        if working.right_duals() and is_numbered(working, formula):
+            self.numbered += not any(isinstance(side, Listing) for side in formula.sides)
+            self.in_example |= formula.is_relation and self.numbered >= _NUMBERED_LINES
+        return self.in_example
+
     def _is_in_scope(self, formula: Formula) -> bool:
         """A Lagrangian or a dual may turn the text to our problem, or away from it."""
         working = self.working
-        sums = sum(isinstance(node, Summation | Transpose | Inner) for node in formula.node.walk())
+        sums = _sums(formula)
         if formula.fault or not (
             sums > 1 or (sums and (formula.relations or working.context.goals(formula)))
         ):
@@ -181,46 +204,24 @@ class Walk:
             values.examine_goals(working, formula, found)
         return is_claim or dual is not None
 
-    def _close(self, section: list[Formula], start: int, is_late: bool) -> None:
-        """A section without multipliers is no part of the derivation, and an algorithm hardly."""
-        working = self.working
-        found, own = working.findings[start:], working.multiplier_names
-        if not found or any(working.context.sheet.marker(formula.at) for formula in section):
-            return
-        is_priced = any(formula.node.names() & own for formula in section) or not own
-        is_ours = is_priced or any(f.step == "recovery" or f.is_right for f in found)
-        is_ours = is_ours or any(self.turns.get(formula.place) for formula in section)
-        strange = [
-            f
-            for f in section
-            if f.is_relation
-            and (is_numbered(working, f) or (f in working.left_out and working.strangers(f)))
-        ]
-        is_aside = is_late and len(strange) > sum(finding.is_right for finding in found)
-        if is_ours and not is_aside:
-            return
-        del working.findings[start:]
-        for finding in found:
-            is_step = is_ours and not finding.doubt and finding.formula is not None
-            if finding.is_right or (is_step and finding.judgement.refutation):
-                working.findings.append(finding.softened(_ASIDE))
-            else:
-                formula = max(
-                    (f for f in section if f.at <= finding.at),
-                    key=lambda f: f.at,
-                    default=section[0],
-                )
-                working.left_out[formula] = "stands in a part that is about something else"
+
+def first_lagrangian(working: Working) -> Formula | None:
+    """The first formula that is a right Lagrangian of this problem."""
+    variables = working.notation.variables
+    whole = (f for f in working.context.formulas if not f.fault and _sums(f))
+    likely = (f for f in whole if variables <= f.node.names() and working.strangers(f))
+    return next((f for f in likely if _is_right_for(working, f, only_lagrangian=True)), None)
+
+
+def _sums(formula: Formula) -> int:
+    return sum(isinstance(node, Summation | Transpose | Inner) for node in formula.node.walk())
 
 
 def _other_subject(working: Working, formula: Formula) -> str:
     """Why a formula that follows a right dual is no part of its derivation, if its shape shows."""
     if any(map(idioms.is_polynomial_kernel, formula.node.walk())):
         return "is about one particular kernel"
-    own, free = working.multiplier_names, set(free_letters(formula.node))
-    uses = (part for part in formula.node.walk() if name_of(part) in own)
-    pair = free & {name_of(indices[0]) for use in uses if len(indices := indices_of(use)) == 1}
-    is_update = len(pair) == 2 and formula.node.names() - own - pair - working.notation.names
+    is_update = is_on_two_multipliers(working, formula) and working.strangers(formula)
     return "is a step of an algorithm on two multipliers" if is_update else ""
 
 

@@ -62,6 +62,7 @@ class Working:
     the bounds on variables to the minimisation; their multipliers are then `omitted`.
     `has_feature_map` says that the primal has φ(x_i), so that a bare x_i is something else.
     `is_of_another` says that the answer's primal has other variables than the one that was set.
+    At the offsets `borders`, the text turns from one problem to another.
     """
 
     context: Context
@@ -80,6 +81,7 @@ class Working:
     left_out: dict[Formula, str] = field(default_factory=dict)
     review: str = ""
     is_of_another: bool = False
+    borders: Sequence[int] = ()
 
     @property
     def multiplier_names(self) -> set[str]:
@@ -91,7 +93,7 @@ class Working:
         return [one for one, finding in self.relations if one and finding.is_right]
 
     def signs(self, at: int) -> Signs:
-        return partial(self.context.sign, at=at)
+        return partial(self.context.sign, at=at, borders=self.borders)
 
     def read(
         self, nodes: Sequence[Meaning], formula: Formula, also: Sequence[Symbol] = ()
@@ -116,16 +118,18 @@ class Working:
     def comparisons(
         self, formula: Formula, also: Sequence[Symbol] = ()
     ) -> tuple[StatedRelation, ...]:
-        """One for each link of the chain. `α_i ≠ 0` is read as `α_i > 0`. Raises `ReadingError`."""
+        """One for each link. `α_i ≠ 0` is `α_i > 0`, and `α_i ≠ C` `α_i < C`. May raise."""
         if formula.fault or not formula.relations or not set(formula.relations) <= set(_RELATIONS):
             raise formula.fault or ReadingError("This is no equation or inequality.", formula.at)
         nodes = [self._undivided(side, formula) for side in idioms.without_roots(formula.sides)]
         sides, where = self.read(nodes, formula, also)
+        links = zip(formula.relations, sides, sides[1:], strict=False)
         return tuple(
             StatedRelation(
-                Constraint(left, _RELATIONS[relation], right, where), relation in _STRICT
+                Constraint(left, "<=" if one == "!=" and right else _RELATIONS[one], right, where),
+                one in _STRICT,
             )
-            for relation, left, right in zip(formula.relations, sides, sides[1:], strict=False)
+            for one, left, right in links
         )
 
     def _undivided(self, node: Meaning, formula: Formula) -> Meaning:

@@ -13,6 +13,7 @@ from svmopt._algebra import (
     Letters,
     Name,
     Symbol,
+    atoms,
     parameter,
     size,
     standard_indices,
@@ -62,6 +63,7 @@ class DerivationScope:
     parameters: Collection[str]
     letters: Letters
     definitions: Definitions
+    takes_atoms: bool = False
 
     def read(
         self, sides: Sequence[Meaning], ranges: Sequence[Meaning] = ()
@@ -129,7 +131,7 @@ class DerivationScope:
         indices = standard_indices(tuple(axis.known(at) for axis in shape.axes))
         sizes = {parameter(letter): size(axis) for axis, letter in self.letters.sizes.items()}
         entries = (tensor.entry(*indices[: len(tensor.axes)]) for tensor in tensors)
-        read = [substitute_parameters(entry, sizes) for entry in entries]
+        read = [substitute_parameters(atoms.recognised(entry), sizes) for entry in entries]
         holds = prod((slot.mask for slot in slots.values()), start=where() * shape.mask(indices))
         require_plain([*read, holds], at)
         return read, holds
@@ -157,6 +159,7 @@ class DerivationScope:
         ]
         kinds |= {name: Kind.VARIABLE for name in new if name not in scalars}
         table = SymbolTable(kinds, ranks)
+        table.takes_atoms = self.takes_atoms
         for symbol in self.symbols:
             axes = (table.named.setdefault(axis, Axis(axis)) for axis in symbol.axes)
             table.axes[symbol.name] = tuple(axes)
