@@ -155,7 +155,8 @@ def _examined(sheet: AnswerSheet, against: Formulation, require: Collection[str]
             again = _judged(respelled, against, require)
             again.notes.append((0, f"{show(rare)} is read as another spelling of {show(common)}."))
             second = reported(again, require)
-            if second.verdict == "correct" or merit(again) > merit(working):
+            is_fairer = marking.verdict == "incorrect" and merit(again) > merit(working)
+            if second.verdict == "correct" or is_fairer:
                 return Examination(second, again)
     return Examination(marking, working)
 
