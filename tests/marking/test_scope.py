@@ -25,7 +25,8 @@ PASSED = {
     "descent on the primal": PRIMAL + r"\[ \nabla_w J = \frac1N \sum_i w \]" + WORKING,
     "an algorithm without a heading": RIGHT + SMO,
     "an algorithm's constraint": RIGHT
-    + r"SMO keeps the constraint $\alpha_i y_i + \alpha_j y_j = c$.",
+    + r"SMO keeps the constraint $\alpha_i y_i + \alpha_j y_j = c$, "
+    + r"where $c = -\sum_{k \ne i, j} \alpha_k y_k$.",
     "a program's output": RIGHT + r"It prints \[ b = 0.3172 \]",
     "a list of kinds of samples": RIGHT + r"One kind is $\alpha_i = C, \xi_i > 1$.",
     "a constraint that is not there": RIGHT + r"We do not have $\sum_i \alpha_i = 1$.",

@@ -16,6 +16,7 @@ from svmopt._marking.search.recovery import examine_decision, examine_scalar, re
 from svmopt._marking.search.relations import examine_relation
 from svmopt._marking.search.unread import is_numbered, is_on_two_multipliers, unread
 from svmopt._marking.search.working import Working
+from svmopt._notation.meaning.reach import free_letters
 from svmopt._notation.meaning.tree import (
     Inner,
     Listing,
@@ -221,7 +222,8 @@ def _other_subject(working: Working, formula: Formula) -> str:
     """Why a formula that follows a right dual is no part of its derivation, if its shape shows."""
     if any(map(idioms.is_polynomial_kernel, formula.node.walk())):
         return "is about one particular kernel"
-    is_update = is_on_two_multipliers(working, formula) and working.strangers(formula)
+    own = {*working.multiplier_names, *working.notation.names, *free_letters(formula.node)}
+    is_update = is_on_two_multipliers(working, formula) and formula.node.names() - own
     return "is a step of an algorithm on two multipliers" if is_update else ""
 
 
