@@ -37,11 +37,7 @@ def concluded(
             last = conclusions[-1].solution
             found = Fit("time_limit", str(last.solver), str(last.side))
         else:
-            own = (
-                replace(options, time_limit=watch.remaining)
-                if options.time_limit and conclusions
-                else options
-            )
+            own = replace(options, time_limit=watch.remaining) if conclusions else options
             values = None if part.pool.appended else shared and shared.on(subproblem.rows)
             found = fit(part.derivation, subproblem.binding, own, start, values)
         conclusions.append(conclude(part, subproblem, found))
