@@ -24,17 +24,21 @@ DUAL = (
     "s.t. 0 <= alpha_i <= C, sum_i alpha_i y_i = 0"
 )
 _FACTORS = itertools.count(2)
-# Resolves to the milliseconds from the next `event` to the first frame in which `selector` differs.
+# The milliseconds from the next `event` to the frame after a reply has replaced `selector`.
 STOPWATCH = """([event, selector]) => {
-    const before = document.querySelector(selector).outerHTML;
-    window.measured = new Promise((resolve) => addEventListener(event, ({ timeStamp }) => {
-        const observer = new MutationObserver(() => {
-            if (document.querySelector(selector).outerHTML === before) return;
-            observer.disconnect();
-            requestAnimationFrame(() => resolve(performance.now() - timeStamp));
-        });
-        observer.observe(document.body, { childList: true, subtree: true });
-    }, { once: true, capture: true }));
+    const before = document.querySelector(selector);
+    window.measured = new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error(`${selector} was not drawn again`)), 20000);
+        addEventListener(event, ({ timeStamp }) => {
+            const observer = new MutationObserver(() => {
+                if (before.isConnected) return;
+                observer.disconnect();
+                const painted = () => resolve(performance.now() - timeStamp);
+                requestAnimationFrame(() => setTimeout(painted));
+            });
+            observer.observe(document.body, { childList: true, subtree: true });
+        }, { once: true, capture: true });
+    });
 }"""
 
 
@@ -102,15 +106,15 @@ def drags(page: Page, server: psutil.Process, kernel: str, count: int) -> str:
     page.locator(".dot").nth(99).wait_for()
     page.select_option("#kernel", kernel)
     page.wait_for_selector("body[aria-busy=false]")
-    page.locator(".dot.margin").first.hover(force=True)
-    box = page.locator(".dot.margin").first.bounding_box()
+    box = page.locator(".dot.margin").last.bounding_box()
+    page.mouse.move(box["x"] + 12, box["y"] + 12)
     page.mouse.down()
     page.wait_for_timeout(100)
 
     def move(number: int) -> None:
         page.mouse.move(box["x"] + 12 + (number % 2) * 6, box["y"] + 12 + (number % 5) * 2 + 1)
 
-    measured = timed(page, server, ["pointermove", "#facts"], move, count)
+    measured = timed(page, server, ["pointermove", ".boundary"], move, count)
     page.mouse.up()
     return measured
 
@@ -155,8 +159,10 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=30)
     options = parser.parse_args()
     with serving() as (address, server), sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        for shown, selector in [("the dual", "#first .display"), ("every step", "#steps")]:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+            viewport={"width": 1440, "height": 900}
+        )
+        for shown, selector in [("the dual", "#first math"), ("every step", "[data-step]")]:
             page.goto(address)
             print(
                 f"Keystroke to {shown}:",

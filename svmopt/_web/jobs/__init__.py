@@ -17,5 +17,6 @@ def warm_up() -> None:
     # The algebra makes millions of small tuples, and each full collection walks every cache.
     gc.set_threshold(100_000)
     run("deriving:derive", (requests.Derive(form="c-svm"),))
-    problem = requests.Solve(form="c-svm", X="toy:moons", kernel="rbf")
-    run("exploring:explore", (requests.Explore(problem=problem, view=(-2, 2, -2, 2)),))
+    for kernel in ("linear", "rbf"):
+        problem = requests.Solve(form="c-svm", X="toy:moons", kernel=kernel)
+        run("exploring:explore", (requests.Explore(problem=problem, view=(-2, 2, -2, 2)),))
