@@ -209,7 +209,9 @@ def _shifted(
     pivot: _Pivot, square: Square, rest: Expr, variables: Collection[Symbol]
 ) -> tuple[Square, Expr]:
     cross = _cofactor(pivot, rest.select(lambda term: term.degree(variables) == 1))
-    weight = square.weight * product(f._replace(power=-f.power) for f in pivot.scale)
+    # The scale is left out, and not divided by, as the mask of a group has no inverse.
+    terms = square.weight.terms
+    weight = Expr(t._replace(factors=tuple(filter(is_switch, t.factors))) for t in terms)
     for part in (cross, *(Expr([term]) for term in cross.terms)):
         if shift := quotient(part, weight * 2):
             wider = replace(square, form=square.form + shift)

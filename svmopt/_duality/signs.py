@@ -1,6 +1,7 @@
 """What a problem's constraints plainly say about the sign of an expression."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from svmopt._algebra import (
     ONE,
@@ -19,9 +20,13 @@ from svmopt._duality.linear import variables_in
 
 
 def is_kept_nonnegative(expr: Expr, constraints: Iterable[Constraint], where: Expr = ONE) -> bool:
-    """Whether one constraint says expr ≥ 0, or the signs of its variables do."""
+    """Whether one constraint says expr ≥ 0, or two as in d = f ≥ 0, or its variables' signs."""
     given = [constraint.standardised() for constraint in constraints]
-    if any(_implies(constraint, expr, where) for constraint in given):
+    wanted = Constraint(expr, ">=", ZERO, where).standardised()
+    equalities = (c for c in given if c.relation == "=" and c.where == ONE)
+    zeros = (c.violation for c in equalities if c.indices == wanted.indices)
+    same = (replace(wanted, lhs=wanted.lhs + zero * sign) for zero in zeros for sign in (1, -1))
+    if any(_implies(c, each.lhs, each.where) for each in (wanted, *same) for c in given):
         return True
     signed = (v for v in variables_in(expr) if any(_implies(c, entry(v), ONE) for c in given))
     weights = (Definition.of(v, entry(Symbol(f"#{v.name}", v.axes, Kind.WEIGHT))) for v in signed)

@@ -76,6 +76,50 @@ def test_a_ball_with_an_unsquared_radius_is_proved():
     assert svmopt.solve(form, X).proved
 
 
+def test_a_margin_that_min_does_not_list_is_a_variable():
+    rest = rf" \sum_i (1/d_i + \xi_i) \text{{ s.t. }} d_i = {MARGIN} + \xi_i \ge 0, \xi \ge 0"
+    unlisted, listed = (
+        svmopt.solve(rf"\min_{{{names}}} \|w\|^2 + {rest}", X, y)
+        for names in (r"w,b,\xi", r"w,b,\xi,d")
+    )
+    assert unlisted.proved
+    assert unlisted.primal_objective == pytest.approx(listed.primal_objective)
+    assert "d is not listed under min" in " ".join(unlisted.warnings)
+
+
+def test_an_e_that_divides_is_eulers_number():
+    first, second = (
+        svmopt.solve(rf"\min_{{w,b}} \sum_j ({term}) + {HINGE}", X, y).primal_objective
+        for term in (r"w_j \ln \frac{w_j}{2 e}", r"w_j \ln(w_j/2) - w_j")
+    )
+    assert first == pytest.approx(second)
+
+
+@pytest.mark.parametrize(
+    ("form", "bind"),
+    [
+        (
+            rf"\min_{{w,b}} \|w\|^2/2 + \sum_i [1 + \sqrt{{w^T S w}}/2 - {MARGIN}]_+"
+            "\n\nwhere $S \\succeq 0$",
+            {"S": np.outer([1.0, 2, 0, 1], [1.0, 2, 0, 1]) / 9},
+        ),
+        (
+            r"\min_w \sum_g \|w_g\| + \sum_i (\log(1 + \exp(w^T x_i)) - y_i w^T x_i)"
+            "\n\nwhere $y_i \\in \\{0, 1\\}$",
+            {"g": [0, 0, 1, 1]},
+        ),
+        (
+            rf"\min_{{w,b,r,\xi}} \sum_i (1/r_i + 4 \xi_i - 1/5)_+ \text{{ s.t. }}"
+            rf" r_i = {MARGIN} + \xi_i, r \ge 0, \xi \ge 0, \|w\|^2 \le 1",
+            None,
+        ),
+    ],
+    ids=["singular metric", "shifted group norm", "atom in a maximum"],
+)
+def test_degenerate_atoms_are_proved(form, bind):
+    assert svmopt.solve(form, X, y, bind=bind).proved
+
+
 def test_polishing_leaves_a_group_exactly_zero():
     form = rf"\min_{{w,b}} 6 \sum_g \|w_g\| + {HINGE}"
     result = svmopt.solve(form, X, y, bind={"g": [0, 0, 1, 1]})

@@ -184,7 +184,7 @@ def functions_in(expr: Expr) -> tuple[Symbol, ...]:
 
 def domain_of(call: Call) -> list[Expr]:
     """What must not be negative, as far as it varies."""
-    signed = [call.u] * call.function.needs_sign + [call.scale]
+    signed = [call.u, call.scale] if call.function.needs_sign else [call.scale]
     return [expr for expr in signed if expr.has(Kind.VARIABLE)]
 
 

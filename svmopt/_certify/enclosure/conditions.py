@@ -163,13 +163,15 @@ def conditions_of(
     equations = [equation for equation in equations if equation not in first]
     apart = [each.variable for each in diagonal]
     needed = tuple(map(_in_features, rows) if has_low_rank else rows)
-    primal = system_of(needed, unknowns)
+    # An atom's own variable is solved for first: u = v is met by moving u, and not the weights v.
+    movable = tuple(own(v) for v in sorted(variables, key=lambda v: v not in of_atoms))
+    primal = system_of(needed, movable)
     slacks = {each.unknown for each in primal.slacks if each.unknown.axes}
     return Conditions(
         plain(lagrangian.objective),
         unknowns,
         primal,
-        system_of(needed, tuple(v for v in unknowns if v not in slacks)),
+        system_of(needed, tuple(v for v in movable if v not in slacks)),
         tuple((p.multiplier, row(p.constraint.map(polynomial))) for p in pairings),
         system_of(tuple(first), prices),
         system_of(tuple(equations), (*multipliers, *curved)),

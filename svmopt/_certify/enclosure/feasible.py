@@ -44,6 +44,8 @@ def feasible_near(system: System, at: BallEvaluator) -> BallEvaluator:
             raise
         except NoProof as error:
             failure = error
+    if system.stricter:
+        return feasible_near(system.stricter, at)
     raise failure
 
 

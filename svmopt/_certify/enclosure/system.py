@@ -63,6 +63,7 @@ class System:
     slacks: inequalities that hold once a slack is large enough. They are met last to first.
     shared: the other inequalities.
     free: the unknowns that no definition gives.
+    stricter: if a slack has an upper bound, which may stop it, the system without such slacks.
     """
 
     constraints: tuple[Constraint, ...]
@@ -73,6 +74,7 @@ class System:
     slacks: tuple[Entrywise, ...]
     shared: tuple[Constraint, ...]
     free: tuple[Symbol, ...]
+    stricter: "System | None" = None
 
     @cached_property
     def inside_atoms(self) -> list[Symbol]:
@@ -121,18 +123,26 @@ def system_of(constraints: tuple[Constraint, ...], unknowns: tuple[Symbol, ...])
     bounds = {row: _as_bound(row, free) for row in rows if row.relation != "="}
     shared = [row for row, bound in bounds.items() if bound is None]
     capped = {bound.unknown for bound in bounds.values() if bound and is_nonnegative(bound.slope)}
-    growing = (v for v in free if not _holds(equalities, v))
-    slacks = _take_slacks(shared, sorted(growing, key=lambda v: (v in capped, -len(v.axes))))
-    return System(
-        constraints,
-        tuple(definitions),
-        tuple(selectors),
-        tuple(equalities),
-        tuple(filter(None, bounds.values())),
-        tuple(slacks),
-        tuple(shared),
-        tuple(free),
-    )
+    growing = [v for v in free if not _holds(equalities, v)]
+    growing.sort(key=lambda v: (v in capped, -len(v.axes)))
+
+    def with_slacks(candidates: list[Symbol]) -> System:
+        slacks = _take_slacks(others := list(shared), candidates)
+        return System(
+            constraints,
+            tuple(definitions),
+            tuple(selectors),
+            tuple(equalities),
+            tuple(filter(None, bounds.values())),
+            tuple(slacks),
+            tuple(others),
+            tuple(free),
+        )
+
+    system = with_slacks(growing)
+    if capped.isdisjoint(row.unknown for row in system.slacks):
+        return system
+    return replace(system, stricter=with_slacks([v for v in growing if v not in capped]))
 
 
 def _holds(rows: Sequence[Constraint], unknown: Symbol) -> list[Constraint]:

@@ -96,6 +96,14 @@ def _is_class_cost(use: Ref) -> bool:
     return use.name in ("C", "c") and [bool(index.children) for index in use.indices] == [True]
 
 
+def _with_eulers_number(divisor: Meaning) -> Meaning:
+    """Nothing divides by the vector of ones, so there a factor e is 2.718…"""
+    if isinstance(divisor, Ref) and divisor.name == "e" and not divisor.indices:
+        return tree.Builtin("exp", (Number("1"),), at=divisor.at)
+    is_plain = isinstance(divisor, tree.Paren | Product) and not vector_operands([divisor])
+    return divisor.map(_with_eulers_number) if is_plain else divisor
+
+
 def _is_half(node: Meaning) -> bool:
     numbers = [part.text for part in node.walk() if isinstance(part, Number)]
     is_positive = not node.names() and not any(isinstance(part, Negative) for part in node.walk())
@@ -195,6 +203,8 @@ class Conventions:
                 return Ref(f"n_{members[-1]}", at=node.at)
             case tree.Abs(members) if (name := tree.set_name(members)) in self._sets - {""}:
                 return Ref(f"|{name}|", at=node.at)
+            case tree.Inverse(divisor) if "e" not in (*self.variables, *self.given):
+                return replace(node, operand=self.rewritten(_with_eulers_number(divisor)))
             case tree.Norm():
                 return self._norm(node).map(self.rewritten)
             case Product([*earlier, Ref() as f, tree.Paren(Ref("x") as x)]) if self._has_spaces(f):

@@ -16,7 +16,7 @@ from svmopt._notation.meaning.reach import free_letters, ranged_letters
 from svmopt._notation.meaning.search import Option, Reading
 from svmopt._notation.meaning.stacks import Unstacking
 from svmopt._notation.meaning.tree import Meaning, Ref
-from svmopt._notation.meaning.unsaid import unlisted_slacks, with_means
+from svmopt._notation.meaning.unsaid import unlisted_margins, unlisted_slacks, with_means
 
 _IN_COLUMNS = Option(True, 1, "X has one sample in each column.")
 _ONE_SPACE = Option(
@@ -42,7 +42,8 @@ class Preparation:
         self.variables = roles.as_used(outline.variables, formulas)
         if self.variables and outline.sense == "min":
             unlisted = unlisted_slacks(formulas, self.variables)
-            self.variables += [name for name in unlisted if name not in given.names]
+            unlisted += unlisted_margins(formulas, [*self.variables, *unlisted])
+            self.variables += [name for name in dict.fromkeys(unlisted) if name not in given.names]
         data = {*outline.tables, *given.names}
         self.variables = self.variables or roles.program_variables(formulas, data)
 

@@ -1,4 +1,4 @@
-"""What authors leave to the reader: slacks that min does not list, and a bar for a mean."""
+"""What authors leave to the reader: variables that min does not list, and a bar for a mean."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -8,7 +8,7 @@ from svmopt._notation.meaning.conventions import SLACKS, most_indices, vector_op
 from svmopt._notation.meaning.roles import symbol_uses
 from svmopt._notation.meaning.search import Reading
 from svmopt._notation.meaning.tree import Meaning, Ref, name_of
-from svmopt._notation.syntax.nodes import Add, Negative
+from svmopt._notation.syntax.nodes import Add, Negative, relations_of
 
 _SAMPLE = Ref("i#mean")
 
@@ -31,6 +31,19 @@ def unlisted_slacks(formulas: Sequence[Meaning], variables: Collection[str]) -> 
         found += [name for name in sorted(own) if Name.of(name).base != "e"]
     has_rows = {"A", "B"} <= tree.Listing("", tuple(formulas)).names()
     return [name for name in found if name != "y" or has_rows]
+
+
+def unlisted_margins(formulas: Sequence[Meaning], variables: Collection[str]) -> list[str]:
+    """Each d_i of the objective that an equality defines from the labels y and the variables."""
+    objective, *families = formulas
+    found = []
+    for relation in (family.children[0] for family in families):
+        if relations_of(relation)[:1] == ("=",):
+            own, value, *_ = relation.children
+            is_margin = "y" in value.names() and not value.names().isdisjoint(variables)
+            if is_margin and isinstance(own, Ref) and own.indices and own.name not in value.names():
+                found += [own.name] * (own.name in objective.names() - {*variables, "x"})
+    return found
 
 
 def _terms(node: Meaning) -> Iterator[Meaning]:
