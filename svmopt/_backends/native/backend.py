@@ -43,9 +43,8 @@ class NativeBackend:
         found, is_linear = _recognised(instance), instance.binding.space.is_explicit
         if isinstance(found, Obstacle):
             return ("primal",) if is_linear or _has_blocks(instance) else ("dual",)
-        return (
-            ("primal",) if found[1].hessian and is_linear and _has_blocks(instance) else ("dual",)
-        )
+        is_costly = is_linear and found[1].hessian is not None
+        return ("primal",) if is_costly and _has_blocks(instance) else ("dual",)
 
     def refusal(self, instance: Instance, side: str) -> UnsupportedError | None:
         if side == "wolfe":
@@ -60,7 +59,7 @@ class NativeBackend:
         return None
 
     def suits(self, instance: Instance, as_fallback: bool) -> bool:
-        return True
+        return self.sides(instance) == ("dual",) or blocks.pays(instance)
 
     def offers(self, request: Request, side: str) -> Iterator[Point | Ray]:
         watch, tol = request.watch, request.tol

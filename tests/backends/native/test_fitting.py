@@ -101,3 +101,7 @@ def test_progress_is_shown_only_at_a_terminal_and_then_wiped(at_terminal, capsys
     out, err = capsys.readouterr()
     assert out == ""
     assert (err.startswith("\rsolving: ") and err.endswith(" \r")) if at_terminal else err == ""
+
+
+def test_auto_leaves_few_wide_samples_to_a_sparse_solver():
+    assert svmopt.solve("l1-svm", *samples(n=10, d=300)).solver == "clarabel"

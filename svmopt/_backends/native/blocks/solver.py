@@ -19,7 +19,9 @@ from svmopt._duality import Obstacle
 from svmopt._evaluate import Evaluator, Point, Ray
 
 # Every iteration factorises a matrix of the order of the shared variables.
-_MOST_SHARED = 4000
+_FEW_SHARED, _MOST_SHARED = 400, 4000
+# About how many operations LAPACK does in the time of one in a general solver's sparse factor.
+_DENSE_SPEED = 100
 _MOST_SUMS = 32
 # An iteration holds this many bytes for each slope of a block.
 _BYTES_A_SLOPE = 32
@@ -56,6 +58,18 @@ def recognised(instance: Instance) -> Structure | Obstacle:
         if _BYTES_A_SLOPE * entries > memory_size():
             return Obstacle("With {term}, its rows would not fit in memory.", rows.term)
     return structure
+
+
+def pays(instance: Instance) -> bool:
+    """Whether its dense factorisation beats a sparse one, which it does not on few wide samples."""
+    structure, binding = recognised(instance), instance.binding
+    if isinstance(structure, Obstacle) or not binding.space.is_explicit:
+        return True
+    order = sum(prod(binding.shape(variable.axes)) for variable in structure.shared)
+    shapes = (tuple(i.axis for i in rows.indices) for rows in structure.rows if rows.in_blocks)
+    height = max(binding.lengths[SAMPLE], sum(prod(binding.shape(axes)) for axes in shapes))
+    entries = height * binding.space.entries / binding.lengths[SAMPLE]
+    return order <= _FEW_SHARED or order**3 <= _DENSE_SPEED * entries * min(height, order)
 
 
 class PrimalSolver:
