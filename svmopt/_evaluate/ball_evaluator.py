@@ -65,7 +65,8 @@ class BallEvaluator(Evaluator):
     def _spread(self, array: Any, indices: Indices) -> Any:
         shape, ball = tuple(map(self._operands.length, indices)), Ball.of(array)
         kind = object if self._operands.exact else float
-        return Ball(broadcast(ball.mid.astype(kind, copy=False), shape), ball.radius)
+        mid = broadcast(ball.mid.astype(kind, copy=False), shape)
+        return ball if mid is ball.mid and not ball.is_sign else Ball(mid, ball.radius)
 
     def _atom(self, factor: Factor) -> Operand:
         assert factor.symbol.function is not None

@@ -49,6 +49,8 @@ def solve_program(
         return _by_size(program, space, shift, near, accuracy, threads, monitor)
 
     def whole(space: FeatureSpace) -> np.ndarray:
+        if is_narrow and not sparse.issparse(space.features):
+            return space.features @ space.features.T
         return np.ascontiguousarray(Gram(space, 0.0, threads, monitor).whole())
 
     matrix = shared.matrix(space.kernel, whole) if shared else whole(space)

@@ -33,7 +33,7 @@ class End:
     is_exact: bool = False
 
     def __neg__(self) -> "End":
-        return replace(self, bound=0.0 - self.bound, estimate=0.0 - self.estimate)
+        return End(0.0 - self.bound, 0.0 - self.estimate, self.obstacle, self.is_exact)
 
 
 @dataclass(frozen=True)
