@@ -40,6 +40,13 @@ def test_a_right_answer_is_proved_and_a_wrong_one_undecided(primal, answer, chan
         assert mark(changed(old, new, answer), against).verdict == "undecided", new
 
 
+@pytest.mark.parametrize("name", ["huber-svm", "mkl", "dwd"])
+def test_a_printed_derivation_is_never_faulted(name):
+    steps = svmopt.derive(name)
+    text = "\n\n".join(steps[step].latex() for step in ("primal", "lagrangian", "dual"))
+    assert mark(text, _catalog.load(name)).verdict != "incorrect"
+
+
 def test_a_class_can_be_set_such_a_problem(tmp_path):
     (tmp_path / "answer.tex").write_text(ENTROPY + "See pages 1, 2.")
     (submission,) = svmopt.check(tmp_path / "answer.tex", LOGISTIC, time_limit=300).submissions

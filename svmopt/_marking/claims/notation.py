@@ -102,7 +102,8 @@ class Notation:
     def _comparable(self, expr: Expr) -> Expr:
         """One spelling for a kernel and an inner product, and for a maximum and its bound."""
         smooth = self.derivation.epigraph
-        expr = in_smooth_variables(contracted(expr), smooth)
+        ruled = {s._replace(rule=None): s for s in self.symbols if s.rule}  # read without a rule
+        expr = in_smooth_variables(contracted(with_symbols(expr, ruled) if ruled else expr), smooth)
         own = smooth.problem.of_kind(Kind.KERNEL)
         others = [s for s in expr.symbols if s.kind is Kind.KERNEL and s not in own]
         if own and not smooth.problem.of_kind(Kind.FEATURES):

@@ -57,7 +57,8 @@ def unscaled(expr: Expr) -> Expr:
 
     def plain(factor: Factor) -> Expr:
         function = factor.symbol.function
-        call = atoms.Call.of(factor) if function and function.has_scale else None
+        has_scale = function and function.has_scale and function != atoms.PIECEWISE
+        call = atoms.Call.of(factor) if has_scale else None
         if call is None or not (scale := call.scale.scalar) or len(call.arguments) > 1:
             return product([factor])
         inside = replace(call.at([call.u / scale]), scale=ONE)
