@@ -134,10 +134,15 @@ def conjugates_at_new_slopes(
 
 
 def _as_atom(pairing: Pairing, variables: tuple[Symbol, ...]) -> Pairing:
-    """The squares of a constraint as the atom Q/1."""
+    """The squares of a constraint as the atom Q/1.
+
+    Rows that differ only in linear terms, as ‖x_i − a‖² do, share one atom ‖a‖², and so one slope.
+    """
     constraint = pairing.constraint
-    squares, rest = as_squares(constraint.violation, variables, shifted=True) or ((), ZERO)
+    squares, rest = as_squares(constraint.violation, variables) or ((), ZERO)
     if not squares:
         return pairing
+    if not constraint.indices or any(square.value.free for square in squares):
+        squares, rest = as_squares(constraint.violation, variables, shifted=True) or ((), ZERO)
     whole = applied(atoms.RATIO, [Branch(total(s.value for s in squares)), Branch(ONE)])
     return replace(pairing, constraint=Constraint(whole + rest, "<=", ZERO, constraint.where))

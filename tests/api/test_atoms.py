@@ -3,7 +3,7 @@
 import cvxpy as cp
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import GammaRegressor, LogisticRegression
 
 import svmopt
 from svmopt._api.inputs import setup_of
@@ -50,6 +50,7 @@ def test_softmax_regression_is_scikit_learns():
     [
         (rf"-\log \frac{{1}}{{1 + e^{{-{MARGIN}}}}}", rf"\log(1 + e^{{-{MARGIN}}})"),
         (r"\log \cosh(w^T x_i)", r"\log(1 + e^{-2 w^T x_i}) + w^T x_i - \log 2"),
+        ("e^b", r"\exp(b)"),
         (r"\sqrt{(w^T x_i)^2}", r"|w^T x_i|"),
         (r"\|\Sigma_+^{1/2} w\|", r"\sqrt{w^T \Sigma_+ w}"),
         (r"\|[w; b]\|", r"\sqrt{w^T w + b^2}"),
@@ -118,6 +119,22 @@ def test_an_e_that_divides_is_eulers_number():
 )
 def test_degenerate_atoms_are_proved(form, bind):
     assert svmopt.solve(form, X, y, bind=bind).proved
+
+
+def test_a_ball_whose_squared_radius_has_a_sign_takes_a_kernel():
+    form = r"\min_{R,a,\xi} R + \sum_i \xi_i/8 \text{ s.t. } \|x_i - a\|^2 \le R + \xi_i"
+    free, signed = (
+        svmopt.solve(rf"{form}, \xi \ge 0{sign}", X, kernel="rbf") for sign in ("", r", R \ge 0")
+    )
+    assert signed.proved
+    assert signed.primal_objective == pytest.approx(free.primal_objective)
+
+
+def test_what_multiplies_an_exponential_is_no_label():
+    form = r"\min_{w,b} \|w\|^2/2 + \sum_i (y_i e^{-(w^T x_i + b)} + w^T x_i + b)"
+    sizes = np.exp(X[:, 0])
+    theirs = GammaRegressor(alpha=1 / len(X), tol=1e-10).fit(X, sizes)
+    assert svmopt.solve(form, X, sizes).variables["w"] == pytest.approx(theirs.coef_, abs=1e-5)
 
 
 def test_polishing_leaves_a_group_exactly_zero():

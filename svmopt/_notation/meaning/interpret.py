@@ -167,7 +167,11 @@ class _Interpreter:
     def _is_power(self, above: Parsed) -> bool:
         """Whether this makes an e the exponential, as no label, index or transpose does."""
         inside = above.items[0] if isinstance(above, layout.Bracketed) else above
-        return not isinstance(inside, Identifier | Number)
+        if not isinstance(inside, Identifier):
+            return not isinstance(inside, Number)
+        letter, spelling = inside.text, self.spelling
+        is_label = letter in (*spelling.indices, *"Tnmld", "N", "ell") or inside is not above
+        return letter in spelling.quantities and not (is_label or ("e", letter) in spelling.labels)
 
     def _reals(self, scripts: Iterable[layout.AnyScript]) -> tree.Reals:
         reals = tree.Reals()

@@ -112,12 +112,17 @@ def are_labels(target: str, formulas: Sequence[Meaning], features: Collection[st
     """Whether the targets multiply a feature or a kernel as written, or select samples."""
     for node in tree.walk_all(formulas):
         for factor in node.children if isinstance(node, Product | tree.Inner) else ():
-            others = (other for other in node.children if other is not factor)
+            others = (o for o in node.children if o is not factor and not _is_exponential(o))
             if _is_factor(target, factor) and any(o.names() & set(features) for o in others):
                 return True
         if any(target in one.names() and not orders_data(one) for one in _conditions(node)):
             return True
     return False
+
+
+def _is_exponential(node: Meaning) -> bool:
+    """What multiplies one is a weight, since a label of −1 would make the term concave."""
+    return isinstance(node, tree.Builtin) and node.name == "exp"
 
 
 def _conditions(node: Meaning) -> Sequence[Meaning]:

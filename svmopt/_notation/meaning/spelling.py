@@ -21,7 +21,8 @@ class Spelling:
 
     A function is known by its letter and by whether it has a subscript, as `y(x)` and `y_i(…)`
     are different things. `labels` pairs a letter with a superscript that is no power of it.
-    `ranges_over_points` says that the text has `x ∈ C` and a ξ_x.
+    `ranges_over_points` says that the text has `x ∈ C` and a ξ_x. `quantities` are the letters that
+    stand somewhere on the line, and not only in scripts.
     """
 
     indices: frozenset[str]
@@ -29,6 +30,7 @@ class Spelling:
     functions: frozenset[tuple[str, bool]]
     labels: frozenset[tuple[str, str]] = frozenset()
     ranges_over_points: bool = False
+    quantities: frozenset[str] = frozenset()
 
     @cached_property
     def interpreted(self) -> dict[int, tuple[Parsed, list[Meaning]]]:
@@ -63,7 +65,15 @@ class Spelling:
             labels,
             any(isinstance(n, Chain) and n.sides[0] == Identifier("x") for n in nodes)
             and any(layout.base_text(n) == "xi" and "x" in n.names() for n in nodes),
+            frozenset(letter for root in roots for letter in _on_the_line(root)),
         )
+
+
+def _on_the_line(node: Parsed) -> Iterator[str]:
+    if isinstance(node, Identifier):
+        yield node.text
+    for child in (node.base,) if isinstance(node, layout.Scripted) else node.children:
+        yield from _on_the_line(child)
 
 
 def _labels(
