@@ -42,13 +42,13 @@ def recovery(
     solved = dual.solved if isinstance(dual, Dual) else ()
     through_kernel = dual.through_kernel if isinstance(dual, Dual) else ()
     weights = tuple(d for d in solved if FEATURE in d.symbol.axes or d.symbol in through_kernel)
+    spaces = {s.axes[-1] for s in smooth.problem.symbols if isinstance(s.rule, sets.Image)}
     if isinstance(dual, Dual) and not dual.is_quadratic:
-        vectors = (v for v in formulation.problem.variables if FEATURE in v.axes)
+        vectors = (v for v in formulation.problem.variables if {FEATURE, *spaces} & {*v.axes})
         weights = tuple(filter(None, (_by_stationarity(v, lagrangian) for v in vectors)))
         solved = tuple(
             d for d in solved if set(variables_in(d.value)) <= {*lagrangian.value.symbols}
         )
-    spaces = {s.axes[-1] for s in smooth.problem.symbols if isinstance(s.rule, sets.Image)}
     scalars = tuple(
         variable
         for variable in smooth.problem.variables
