@@ -17,6 +17,7 @@ def warm_up() -> None:
     # The algebra makes millions of small tuples, and each full collection walks every cache.
     gc.set_threshold(100_000)
     run("deriving:derive", (requests.Derive(form="c-svm"),))
-    for kernel in ("linear", "rbf"):
+    # The native solver loads its compiled code only after some hundreds of samples.
+    for kernel in ("linear", "rbf") * 4:
         problem = requests.Solve(form="c-svm", X="toy:moons", kernel=kernel)
         run("exploring:explore", (requests.Explore(problem=problem, view=(-2, 2, -2, 2)),))
