@@ -106,8 +106,9 @@ def system_of(constraints: tuple[Constraint, ...], unknowns: tuple[Symbol, ...])
         solutions = (_solved(row, v) for v in candidates)
         # Only for a slack, which nothing holds but this row and its own sign.
         partial_solutions = (_solved_in_part(row, v) for v in candidates if not _holds(rows, v)[2:])
+        on_subsets = (_solved_on_subset(row, v) for v in candidates if not _holds(rows, v)[1:])
         left = ZERO
-        if solved := next(filter(None, chain(solutions, partial_solutions)), None):
+        if solved := next(filter(None, chain(solutions, partial_solutions, on_subsets)), None):
             definition, left = solved
             free.remove(definition.symbol)
             rows = [_substituted(other, definition) for other in rows]
@@ -170,6 +171,15 @@ def _solved_in_part(row: Constraint, unknown: Symbol) -> tuple[Definition, Expr]
         return None
     solved = _solved(replace(row, lhs=row.lhs * where), unknown)
     return solved and (solved[0], row.lhs * (1 - where))
+
+
+def _solved_on_subset(row: Constraint, unknown: Symbol) -> tuple[Definition, Expr] | None:
+    """For a row that holds on a subset, and alone holds the unknown. Its other entries stay."""
+    if (solved := _solved(replace(row, where=ONE), unknown)) is None:
+        return None
+    definition = solved[0]
+    value = row.where * definition.value + (1 - row.where) * definition.atom
+    return replace(definition, value=value), ZERO
 
 
 def _selected(row: Constraint, unknown: Symbol) -> tuple[Definition, Selector] | None:

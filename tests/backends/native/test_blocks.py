@@ -119,3 +119,7 @@ def test_thousands_of_samples_are_solved_on_a_narrow_band(monkeypatch):
 def test_it_runs_off_along_a_ray(form, params, status):
     X, y = samples(n=40, apart=0.1)
     assert native(form=form, X=X, y=y, params=params).status == status
+
+
+def test_thousands_of_squares_on_a_subset_are_proved():
+    assert svmopt.solve("twin-svm", *samples(n=8000, apart=0.3)).proved
