@@ -59,3 +59,11 @@ def test_the_compact_dual_is_the_dual(name):
     against, compact = _catalog.load(name), svmopt.derive(name).compact_dual.latex()
     assert mark(compact, against).verdict == "correct"
     assert mark(changed(r"\frac{1}{2}", r"\frac{1}{4}", compact), against).verdict != "correct"
+
+
+def test_a_wrong_bound_of_a_compact_dual_is_named():
+    text = r"""\[ \min_\beta \frac12 \sum_{i,j} \beta_i \beta_j y_i y_j x_i^T x_j - \sum_i \beta_i
+    \text{ s.t. } \sum_i \beta_i y_i = 0, \quad 0 \le \beta_i \le C \]"""
+    (dual,) = (step for step in mark(text, _catalog.load("pin-svm")).steps if step.step == "dual")
+    assert dual.verdict == "incorrect"
+    assert "constraint" in dual.message

@@ -22,6 +22,7 @@ from svmopt._marking.judges import slips
 from svmopt._marking.judges.judgement import Judgement, Refutation
 from svmopt._marking.judges.lagrangian import summed_up
 from svmopt._marking.judges.linking import Links, Signs, fitting_value, guesses
+from svmopt._marking.proof.alignment import Alignment
 from svmopt._marking.proof.equivalence import alignment_of, smooth
 from svmopt._marking.proof.ideal import monomials
 from svmopt._marking.proof.projection import projected
@@ -147,11 +148,17 @@ def _is_right(theory: Theory, claim: DualClaim) -> bool:
 
 def is_derived_dual(theory: Theory, stated: Problem) -> bool:
     """Whether it is, up to letters, the dual or the compact dual that svmopt derives."""
+    return any(one.equivalent for one in _beside_derived(theory, stated))
+
+
+def _beside_derived(theory: Theory, stated: Problem) -> Iterator[Alignment]:
+    """Its alignments with those derived duals that have just its objective."""
     with suppress(InputError):
         own = smooth(Formulation(stated.map(unscaled)))
-        found = (alignment_of(own, dual) for dual in theory.duals)
-        return any(one.equivalent and one.scale == 1 and not one.parameters for one in found)
-    return False
+        for one in (alignment_of(own, dual) for dual in theory.duals):
+            written, expected = one.objectives
+            if written == expected and one.same_variables and one.scale == 1 and not one.parameters:
+                yield one
 
 
 @lru_cache(maxsize=32)
@@ -217,7 +224,11 @@ def _refutation(theory: Theory, claim: DualClaim, is_guessed: bool) -> Refutatio
         points = random_points(theory.wolfe, theory.problem, [claim.objective, expected])
         equation = StatedRelation(Constraint(claim.objective, "=", expected))
         evidence = failure(equation, points, sides=("your objective", "the right objective"))
-    return Refutation.of(_slip(theory, claim, found), evidence)
+    slip = _slip(theory, claim, found)
+    near = next(_beside_derived(theory, claim.problem), None) if is_guessed and expected else None
+    if near and not near.equivalent:  # its variables are rather those of the compact dual
+        slip = slips.in_constraints(near.missing, near.extra, theory.show)
+    return Refutation.of(slip, evidence)
 
 
 def other_optimum(theory: Theory, claim: DualClaim) -> Counterexample | None:
