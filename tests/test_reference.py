@@ -173,7 +173,7 @@ def test_the_other_functions(tmp_path):
     problem = svmopt.to_cvxpy("c-svm", X, Y, side="wolfe")
     assert type(problem).__module__.startswith("cvxpy")  # a cvxpy.Problem
     assert problem.solve() == pytest.approx(svmopt.solve("c-svm", X, Y).dual_objective, rel=1e-4)
-    for name in ("qp.npz", "qp.mps"):
+    for name in ("qp.npz", "qp.mps", "qp.cbf"):
         svmopt.export("c-svm", X, Y, output=tmp_path / name, side="primal")
         assert (tmp_path / name).stat().st_size
     assert svmopt.compare("nu-svm", "c-svm", data="toy:moons", match="C").match.equivalent

@@ -13,6 +13,7 @@ from svmopt._data import Kernel
 from svmopt._errors import InputError
 from svmopt._evaluate import as_fraction, in_fractions
 from svmopt._fitting import fit
+from tests.catalog.entries import WITH_CONES
 from tests.certify.optima import X, exact_solution, posed
 
 THREE = np.array([[3.0, 3], [4, 3], [1, 1]])
@@ -62,7 +63,7 @@ def test_multipliers_that_are_not_unique_stay_near_those_given():
     assert exactly(case)[1]["alpha"] == [F(1, 4)] * 4
 
 
-@pytest.mark.parametrize("form", names())
+@pytest.mark.parametrize("form", [name for name in names() if name not in WITH_CONES])
 def test_it_agrees_with_floating_point_from_a_good_guess_and_from_none(form):
     repeated = X[[0, 1, 2, 3, 4, 5, 0, 3]]
     case = posed(form, repeated, np.sign(repeated[:, 0] - 2.5) if form == "hard-margin" else None)

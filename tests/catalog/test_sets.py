@@ -89,8 +89,7 @@ def test_a_weight_counts_the_row_that_often(name):
     assert solved(name, name, sample_weight=weights)["primal_objective"] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("name", ["twin-svm", "rank-svm", "multitask-svm"])
-def test_answers_to_it_are_not_marked(name):
+def test_answers_to_several_problems_are_not_marked():
     with pytest.raises(svmopt.InputError) as raised:
-        svmopt.template(name)
+        svmopt.template("twin-svm")
     assert raised.value.code == "unsupported"

@@ -8,6 +8,8 @@ import pytest
 from svmopt._catalog import names
 from svmopt._data import Kernel
 from svmopt._errors import InputError
+from svmopt._fitting import fit
+from tests.catalog.entries import WITH_CONES
 from tests.certify.optima import OVERLAPPING, SEPARABLE, TARGETS, X, posed, solved
 
 HINGE = "min_{w,b} sum_i max(0, 1 - y_i (w^T x_i + b))"
@@ -34,7 +36,14 @@ def assert_every_spoiling_fails(case):
             assert not case.spoilt(**{name: spoilt}).certificate().certified, name
 
 
-@pytest.mark.parametrize("form", names())
+@pytest.mark.parametrize("form", WITH_CONES)
+def test_a_sign_or_one_entry_of_anything_in_a_cone(form):
+    """These have no optimum in fractions, so a certified one is spoilt."""
+    case = posed(form)
+    assert_every_spoiling_fails(replace(case, point=fit(case.derivation, case.binding).point))
+
+
+@pytest.mark.parametrize("form", [name for name in names() if name not in WITH_CONES])
 def test_a_sign_or_one_entry_of_anything(form):
     assert_every_spoiling_fails(solved(form, **({"nu": 0.75} if form == "nu-svm" else {})))
 

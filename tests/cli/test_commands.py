@@ -38,7 +38,7 @@ def test_the_summary_shows_the_certificate(run):
 def test_list_names_the_catalog_and_the_solvers(run):
     assert "crammer-singer" in run("list").out
     listed = run("list", "--json").json
-    assert len(listed["formulations"]) == 27
+    assert len(listed["formulations"]) == 34
     assert "clarabel" in listed["solvers"]
 
 

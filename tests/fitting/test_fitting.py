@@ -14,6 +14,7 @@ from svmopt._data import Kernel
 from svmopt._errors import Code, InputError, UnsupportedError
 from svmopt._fitting import Options, fit, fitting
 from tests.backends.problems import bound, example, samples
+from tests.catalog.entries import WITH_CONES
 
 SOLVERS = [s for s in ("clarabel", "ecos", "osqp", "scs", "highs", "piqp") if is_installed(s)]
 BALL = "min_{w,b} Σ_i max(0, 1 − y_i (wᵀx_i + b))\ns.t. ‖w‖² ≤ r"
@@ -42,6 +43,9 @@ def reference(name):
 def test_every_solver_certifies_every_side_of_the_catalog(name, solver, side):
     if (name, side) == ("svdd", "primal") and solver in ("osqp", "highs", "piqp"):
         with pytest.raises(UnsupportedError, match="quadratic constraints"):
+            fit(*example(name), Options(solver, side))
+    elif name in WITH_CONES and (side == "wolfe" or solver in ("osqp", "highs", "piqp")):
+        with pytest.raises(UnsupportedError, match=r"is not quadratic|does not take"):
             fit(*example(name), Options(solver, side))
     else:
         value = optimum(example(name), solver=solver, side=side, tol=1e-9)
