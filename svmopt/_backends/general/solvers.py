@@ -216,7 +216,7 @@ def _unsupported(program: Program, solver: str) -> UnsupportedError:
     what, advice = "a quadratic objective" if program.factor.nnz else "it", "Use clarabel."
     if program.has_quadratic_rows:
         what = "quadratic constraints"
-        advice = f"Use clarabel or scs, or try {option('side', 'dual')}."
+        advice = f"Use clarabel or scs. If this is the primal, try {option('side', 'dual')}."
     if program.curves:
         kinds = {curve.function for curve in program.curves}
         needs_exp = kinds - {

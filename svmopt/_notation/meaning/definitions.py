@@ -7,11 +7,13 @@ from itertools import count
 
 from svmopt._errors import TooLargeError
 from svmopt._notation.meaning import tree
+from svmopt._notation.meaning.conventions import vector_operands
 from svmopt._notation.meaning.reach import bound_letters
 from svmopt._notation.meaning.tree import Meaning, Ref, letter_of, name_of
 from svmopt._notation.syntax.nodes import Chain, Number
 from svmopt._notation.tex.source import ReadingError
 
+_POINT = "x#point"
 MAX_NODES = 20_000
 MAX_DEPTH = 20
 
@@ -123,7 +125,10 @@ class _Expansion:
                 values |= zip(map(name_of, parameter.indices), argument.children, strict=False)
             else:
                 raise ReadingError(f"{head.name} is defined only at {parameter.name}.", use.at)
-        body: Meaning = renamed(definition.body, values)
+        body = definition.body
+        if "x" in values and _has_samples(body):
+            values[_POINT], body = values.pop("x"), _with_point(body)
+        body = renamed(body, values)
         if isinstance(body, tree.Listing) and body.brackets == "{}":
             body = replace(body, name=head.name)
         body = tree.Paren(body, at=use.at)
@@ -131,6 +136,20 @@ class _Expansion:
             return tree.Tabulated(body, omitted, at=use.at)
         further = head.indices[len(formal) :]
         return tree.Component(body, further, at=use.at) if further else body
+
+
+def _has_samples(body: Meaning) -> bool:
+    """Whether its x_j are samples, as in K(x_j, x) and x_jᵀx, and no entries of the argument x."""
+    calls = (node for node in body.walk() if isinstance(node, tree.Call))
+    vectors = [*vector_operands([body]), *(one for call in calls for one in call.arguments)]
+    return {bool(tree.indices_of(one)) for one in vectors if name_of(one) == "x"} == {False, True}
+
+
+def _with_point(node: Meaning) -> Meaning:
+    if isinstance(node, tree.Call):
+        return node.map_arguments(_with_point)
+    is_point = isinstance(node, Ref) and node.name == "x" and not node.indices
+    return Ref(_POINT, at=node.at) if is_point else node.map(_with_point)
 
 
 def renamed(node: Meaning, values: Mapping[str, Meaning]) -> Meaning:

@@ -11,6 +11,10 @@ from tests.backends.problems import samples
 RIDGE = r"\min_{w,b} \|w\|^2"
 HINGE = r"\sum_i \max(0, 1 - y_i (w^T x_i + b))"
 SAME = {
+    "samples beside a function's argument x": (
+        r"\min_a \sum_i [1 - y_i f(x_i)]_+ \text{ where } f(x) = \sum_j a_j K(x, x_j)",
+        r"\min_a \sum_i [1 - y_i \sum_j a_j K_{ij}]_+",
+    ),
     "a colon keeps the other letter free": (
         r"\min_a \sum_k (\sum_{i : k \ne y_i} a_{ik} - 1)^2",
         r"\min_a \sum_k (\sum_{i : y_i \ne k} a_{ik} - 1)^2",
