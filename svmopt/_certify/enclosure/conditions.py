@@ -97,14 +97,17 @@ def conditions_of(
     """
     held = (*variables, *(pairing.multiplier for pairing in lagrangian.pairings))
     expanded = frozenset(v.name for v in held if features and FEATURE in v.axes)
-    whole = lagrangian.value.select(lambda term: term.coefficient not in zeros)
-    conjugates, of_atoms = conjugates_at_multipliers(whole)
+
+    def nonzero(expr: Expr) -> Expr:
+        return expr.select(lambda term: term.coefficient not in zeros)
+
+    conjugates, of_atoms = conjugates_at_multipliers(nonzero(lagrangian.value))
 
     def polynomial(expr: Expr) -> Expr:
         return expr - holding(expr, *of_atoms, *atoms.functions_in(expr))
 
     def plain(expr: Expr) -> Expr:
-        expr = expr.select(lambda term: term.coefficient not in zeros)
+        expr = nonzero(expr)
         return in_coefficients(expr, expanded, features) if features and expanded else expr
 
     def entries(expr: Expr) -> Expr:
